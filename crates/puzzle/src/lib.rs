@@ -1,0 +1,24 @@
+//! Sliding-tile boards, goals, moves and notations.
+//!
+//! ```
+//! use slidepdb_puzzle::{Board, Direction, Goal};
+//!
+//! let board: Board = "1 2 0/3 4 5/6 7 8".parse()?;
+//! let goal = Goal::First.board(board.size())?;
+//! assert!(board.can_reach(&goal));
+//! assert_eq!(board.after(&[Direction::Left, Direction::Left])?, goal);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+mod board;
+mod direction;
+mod goal;
+mod random;
+mod size;
+mod symmetry;
+
+pub use board::{Board, BoardError, IllegalMove, Tile};
+pub use direction::Direction;
+pub use goal::Goal;
+pub use random::Random;
+pub use size::Size;
+pub use symmetry::Symmetry;

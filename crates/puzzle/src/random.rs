@@ -1,0 +1,49 @@
+//! Seeded random boards.
+use rand_pcg::{Pcg64, rand_core::Rng};
+
+use crate::{Board, Direction};
+
+/// A source of random boards. A seed gives the same boards in every release, so it draws on the raw PCG stream alone
+/// and on no library's sampling methods.
+#[derive(Clone, Debug)]
+pub struct Random(Pcg64);
+
+impl Random {
+    /// Starts the stream for `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self(Pcg64::new(seed.into(), 0))
+    }
+
+    /// A number in `0..limit`, uniform to within `limit / 2^64`.
+    pub fn below(&mut self, limit: usize) -> usize {
+        ((u128::from(self.0.next_u64()) * limit as u128) >> 64) as usize
+    }
+
+    /// A board drawn uniformly from those that can reach `goal`.
+    pub fn board(&mut self, goal: &Board) -> Board {
+        loop {
+            let mut tiles = goal.tiles().to_vec();
+            for last in (1..tiles.len()).rev() {
+                tiles.swap(last, self.below(last + 1));
+            }
+            let board = Board::from_permutation(goal.size(), tiles);
+            if board.can_reach(goal) {
+                return board;
+            }
+        }
+    }
+
+    /// The board after a random walk of `moves` from `goal` that never undoes its last move.
+    pub fn walk(&mut self, goal: &Board, moves: usize) -> Board {
+        let mut board = goal.clone();
+        let mut back = None;
+        for _ in 0..moves {
+            let legal = goal.size().neighbours(board.blank()).map(|(direction, _)| direction);
+            let choices: Vec<Direction> = legal.filter(|&direction| Some(direction) != back).collect();
+            let direction = choices[self.below(choices.len())];
+            board.slide(direction);
+            back = Some(direction.opposite());
+        }
+        board
+    }
+}

@@ -1,0 +1,43 @@
+//! Builds, stores and reads additive pattern databases for sliding-tile puzzles.
+//!
+//! ```
+//! use slidepdb_pdb::{Builder, Encoding, Kind, Pattern, Silent, TableSpec, View};
+//! use slidepdb_puzzle::{Board, Goal};
+//!
+//! let board: Board = "7 2 4/5 0 6/8 3 1".parse()?;
+//! let goal = Goal::First.board(board.size())?;
+//! let pattern = Pattern::new(&goal, &[1, 2, 3, 4, 5, 6, 7, 8])?;
+//! let table = Builder::new(TableSpec::new(pattern, Kind::ZeroAware, Encoding::Bit)?).build(&Silent)?;
+//! assert_eq!(table.value(&View::new(pattern, &goal).unwrap(), &board)?, 26);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+mod build;
+mod cells;
+mod error;
+mod file;
+mod machine;
+mod observer;
+mod order;
+mod partition;
+mod pattern;
+mod ranking;
+mod spec;
+mod store;
+mod table;
+mod verify;
+mod view;
+mod words;
+
+pub use build::{BuildPlan, Builder};
+pub use error::Error;
+pub use file::{Compression, Content, FileInfo};
+pub use machine::available_memory;
+pub use observer::{Event, Observer, Silent};
+pub use partition::{Partition, check_disjoint};
+pub use pattern::{MAX_CELLS, MAX_TILES, Pattern};
+pub use spec::{Encoding, Kind, TableSpec};
+pub use store::{Store, StoreEntry};
+pub use table::Table;
+pub use verify::verify;
+pub use view::View;
+pub use words::MoveWords;

@@ -1,0 +1,258 @@
+//! The folder where tables are kept between runs.
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::build::CHECKPOINT_SUFFIX;
+use crate::file::{CheckedFile, TEMPORARY_SUFFIX};
+use crate::machine::check_disk;
+use crate::observer::check_cancelled;
+use crate::{Builder, Compression, Error, Event, FileInfo, MoveWords, Observer, Table, TableSpec};
+
+const TABLE_SUFFIX: &str = ".spdb";
+const WORDS_SUFFIX: &str = ".spdw";
+const LOCK_SUFFIX: &str = ".lock";
+
+/// One file of a store.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct StoreEntry {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Its size.
+    pub bytes: u64,
+    /// Its header, or why that cannot be read.
+    pub info: Result<FileInfo, Error>,
+}
+
+impl StoreEntry {
+    /// Whether it is what an interrupted build or write left behind.
+    pub fn is_unfinished(&self) -> bool {
+        let name = file_name(&self.path);
+        name.ends_with(TEMPORARY_SUFFIX) || name.ends_with(CHECKPOINT_SUFFIX)
+    }
+}
+
+/// A folder of tables and move words that fills and mends itself. Any number of processes may share it, and each file
+/// is made once. Where it cannot be written, what is missing is made in memory.
+#[derive(Clone, Debug)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    /// The store in `folder`, which is made when first written to.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    /// Its folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where it keeps the table `spec`.
+    pub fn table_path(&self, spec: TableSpec) -> PathBuf {
+        self.folder.join(spec.file_name())
+    }
+
+    /// Where it keeps the move words of `table`.
+    pub fn words_path(&self, table: &Table) -> PathBuf {
+        self.folder.join(format!("{}-{:016x}{WORDS_SUFFIX}", table.spec().pattern(), table.info().hash()))
+    }
+
+    /// The table that `builder` makes, from its file, which is built first if it is missing or damaged.
+    ///
+    /// # Errors
+    /// The build fails, the store cannot be written, or the file is of a later version.
+    pub fn build(&self, builder: &Builder, observer: &dyn Observer) -> Result<Table, Error> {
+        let (spec, path) = (builder.spec(), self.table_path(builder.spec()));
+        let open = || {
+            let table = Table::open(&path)?;
+            if table.spec() == spec {
+                Ok(table)
+            } else {
+                Err(Error::damaged(&path, format!("it holds {}", table.spec())))
+            }
+        };
+        self.open_or_make(&path, observer, open, || {
+            builder.check(Some(&path))?;
+            observer.report(Event::Making { path: &path, bytes: builder.plan().disk });
+            builder.build_file(&path, observer).map(drop)
+        })
+    }
+
+    /// As [`build`](Self::build), but where the store cannot be written the table is built in memory.
+    ///
+    /// # Errors
+    /// The build fails, or the file is of a later version.
+    pub fn table(&self, builder: &Builder, observer: &dyn Observer) -> Result<Table, Error> {
+        or_in_memory(self.build(builder, observer), observer, || builder.build(observer))
+    }
+
+    /// The move words of `table`, from their file, which is derived first if it is missing or damaged. Where the store
+    /// cannot be written they are derived in memory.
+    ///
+    /// # Errors
+    /// As for [`MoveWords::derive`], or the file is of a later version.
+    pub fn move_words(&self, table: &Table, observer: &dyn Observer) -> Result<MoveWords, Error> {
+        let path = self.words_path(table);
+        let stored = self.open_or_make(
+            &path,
+            observer,
+            || MoveWords::open(&path, table),
+            || {
+                let bytes = MoveWords::bytes_for(table.spec()).unwrap_or(0);
+                check_disk(&path, bytes)?;
+                observer.report(Event::Making { path: &path, bytes });
+                MoveWords::derive_file(table, &path, observer)
+            },
+        );
+        or_in_memory(stored, observer, || MoveWords::derive(table, observer))
+    }
+
+    /// Opens a table file from outside the store. A compressed one is unpacked into the store, under its hash.
+    ///
+    /// # Errors
+    /// As for [`Table::open`]. The file at `source` is never changed.
+    pub fn open_outside(&self, source: &Path, observer: &dyn Observer) -> Result<Table, Error> {
+        let file = CheckedFile::open(source)?;
+        if file.info.compression == Compression::None {
+            return Table::from_file(file);
+        }
+        let info = file.info.clone();
+        let path = self.folder.join(format!("{}-{:016x}{TABLE_SUFFIX}", info.spec, info.hash()));
+        let open = || {
+            let table = Table::open(&path)?;
+            if table.info().hash() == info.hash() {
+                Ok(table)
+            } else {
+                Err(Error::damaged(&path, "it holds another table"))
+            }
+        };
+        let unpacked = self.open_or_make(&path, observer, open, || {
+            let table = Table::from_file(file)?;
+            observer.report(Event::Making { path: &path, bytes: info.content_bytes });
+            table.save(&path, Compression::None).map(drop)
+        });
+        or_in_memory(unpacked, observer, || Table::open(source))
+    }
+
+    /// Its files, by name. Files that slidepdb did not name are left out.
+    ///
+    /// # Errors
+    /// The folder exists but cannot be read.
+    pub fn entries(&self) -> Result<Vec<StoreEntry>, Error> {
+        let listing = match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            listing => listing.map_err(Error::io(&self.folder))?,
+        };
+        let mut entries = Vec::new();
+        for file in listing {
+            let path = file.map_err(Error::io(&self.folder))?.path();
+            if let (Some(_), Ok(metadata)) = (finished_name(&file_name(&path)), path.metadata()) {
+                entries.push(StoreEntry { bytes: metadata.len(), info: FileInfo::read(&path), path });
+            }
+        }
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(entries)
+    }
+
+    /// Deletes the file of `entry`, unless another process is making it, and says whether it did. A solver that has the
+    /// file open is not disturbed.
+    ///
+    /// # Errors
+    /// The store cannot be written.
+    pub fn remove(&self, entry: &StoreEntry) -> Result<bool, Error> {
+        let name = file_name(&entry.path);
+        let Some(_lock) = self.try_lock(finished_name(&name).unwrap_or(&name))? else { return Ok(false) };
+        fs::remove_file(&entry.path).map_err(Error::io(&entry.path))?;
+        Ok(true)
+    }
+
+    fn open_or_make<T>(
+        &self,
+        path: &Path,
+        observer: &dyn Observer,
+        open: impl Fn() -> Result<T, Error>,
+        make: impl FnOnce() -> Result<(), Error>,
+    ) -> Result<T, Error> {
+        let can_be_made = |error: &Error| match error {
+            Error::Io { cause, .. } => cause.kind() == ErrorKind::NotFound,
+            _ => matches!(error, Error::Damaged { .. }),
+        };
+        match open() {
+            Err(error @ Error::Damaged { .. }) => observer.report(Event::Notice(&format!("{error}; rebuilding it"))),
+            Err(error) if can_be_made(&error) => {}
+            opened => return opened,
+        }
+        let name = file_name(path);
+        let _lock = self.lock(&name, observer)?;
+        match open() {
+            Err(error) if can_be_made(&error) => {}
+            made_meanwhile => return made_meanwhile,
+        }
+        // Under the lock, temporary files of this name are those of killed processes.
+        for entry in self.entries()? {
+            let other = file_name(&entry.path);
+            if other.ends_with(TEMPORARY_SUFFIX) && finished_name(&other) == Some(&name) {
+                fs::remove_file(&entry.path).map_err(Error::io(&entry.path))?;
+            }
+        }
+        make()?;
+        open()
+    }
+
+    fn lock(&self, name: &str, observer: &dyn Observer) -> Result<File, Error> {
+        let mut told = false;
+        loop {
+            if let Some(lock) = self.try_lock(name)? {
+                return Ok(lock);
+            }
+            if !std::mem::replace(&mut told, true) {
+                observer.report(Event::Notice(&format!("waiting for another process to make {name}")));
+            }
+            check_cancelled(observer)?;
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// Lock files stay for good: deleting one would let two processes hold "the" lock at once.
+    fn try_lock(&self, name: &str) -> Result<Option<File>, Error> {
+        let folder = self.folder.join(".locks");
+        fs::create_dir_all(&folder).map_err(Error::io(&self.folder))?;
+        let path = folder.join(format!("{name}{LOCK_SUFFIX}"));
+        let file = File::options().append(true).create(true).open(&path).map_err(Error::io(&path))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(Error::Io { path, cause }),
+        }
+    }
+}
+
+fn or_in_memory<T>(
+    stored: Result<T, Error>,
+    observer: &dyn Observer,
+    in_memory: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    match stored {
+        Err(error @ (Error::Io { .. } | Error::NoDisk { .. })) => {
+            observer.report(Event::Notice(&format!("{error}; making it in memory, for this run only")));
+            in_memory()
+        }
+        stored => stored,
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The name of the table or move words that the file `name` is, or was to become.
+fn finished_name(name: &str) -> Option<&str> {
+    let end = [TABLE_SUFFIX, WORDS_SUFFIX].iter().find_map(|suffix| Some(name.find(suffix)? + suffix.len()))?;
+    let (finished, rest) = name.split_at(end);
+    (rest.is_empty() || rest == CHECKPOINT_SUFFIX || rest.ends_with(TEMPORARY_SUFFIX)).then_some(finished)
+}

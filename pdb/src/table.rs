@@ -1,0 +1,167 @@
+//! One pattern's database, checked and ready for lookups.
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use slidepdb_puzzle::Board;
+
+use crate::cells::{members, set_of};
+use crate::file::{Buffer, CheckedFile, Durability, Mapping, write_atomically};
+use crate::order::{factorial, set_and_order};
+use crate::ranking::{Ranking, binomial};
+use crate::{Compression, Content, Encoding, Error, FileInfo, Kind, TableSpec, View};
+
+/// A pattern database. An entry is the fewest moves of the pattern's tiles that bring them to their goal cells.
+pub struct Table {
+    info: FileInfo,
+    path: Option<PathBuf>,
+    pub(crate) ranking: Arc<Ranking>,
+    codes: Mapping,
+}
+
+impl Table {
+    /// Maps a table file, or unpacks a compressed one into memory, and checks every byte.
+    ///
+    /// # Errors
+    /// The file cannot be read, is damaged, is of a later version or holds no table.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::from_file(CheckedFile::open(path)?)
+    }
+
+    pub(crate) fn from_file(file: CheckedFile) -> Result<Self, Error> {
+        let (info, path) = (file.info.clone(), file.path.clone());
+        let (size, tiles) = (info.spec.pattern().size(), info.spec.pattern().tile_count());
+        let misfit = || Error::damaged(&path, "the number of entries does not fit the pattern");
+        // The ranking is made only once the file is known to be large enough to need it.
+        if info.entries < binomial(size.cells(), tiles) as u64 * factorial(tiles) as u64 {
+            return Err(misfit());
+        }
+        let bytes = info.entries.saturating_mul(info.spec.encoding().bits() as u64).div_ceil(8);
+        let codes = file.into_content(Content::Table, bytes)?;
+        let ranking = Ranking::shared(size, tiles);
+        if info.entries != ranking.entries(info.spec.kind()) {
+            return Err(misfit());
+        }
+        Ok(Self { info, path: Some(path), ranking, codes })
+    }
+
+    pub(crate) fn from_codes(spec: TableSpec, ranking: Arc<Ranking>, histogram: Vec<u64>, codes: Buffer) -> Self {
+        let mut info = FileInfo::new(Content::Table, spec, ranking.entries(spec.kind()), histogram, codes.len());
+        info.add_blocks(&codes);
+        Self { info, path: None, ranking, codes: Mapping::Memory(codes) }
+    }
+
+    /// Writes the table to `path`, atomically, and returns the new file's header.
+    ///
+    /// # Errors
+    /// The disk is too full or the file cannot be written. `path` is then as it was.
+    pub fn save(&self, path: &Path, compression: Compression) -> Result<FileInfo, Error> {
+        let mut info = self.info.clone();
+        info.compression = compression;
+        write_atomically(path, info, Durability::Synced, |writer| writer.push(&self.codes).map_err(Error::io(path)))
+    }
+
+    /// Its histogram, hash and size.
+    pub fn info(&self) -> &FileInfo {
+        &self.info
+    }
+
+    /// Its pattern, kind and encoding.
+    #[inline]
+    pub fn spec(&self) -> TableSpec {
+        self.info.spec
+    }
+
+    /// The packed entries, as `docs/file-format.md` describes them.
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.codes
+    }
+
+    /// The number of the entry with each slot's tile at `cells` and the blank at `blank`. The cells must be distinct
+    /// cells of the board, one per slot; other arguments panic or give a meaningless number.
+    #[inline(always)]
+    pub fn entry(&self, cells: impl DoubleEndedIterator<Item = u8>, blank: usize) -> usize {
+        let (set, order) = set_and_order(cells);
+        let block = match self.spec().kind() {
+            Kind::ZeroAware => self.ranking.node(set, blank),
+            Kind::Classic => self.ranking.set_number(set),
+        };
+        block * factorial(self.ranking.tiles) + order
+    }
+
+    /// What `entry` holds, in the table's [`Encoding`].
+    #[inline(always)]
+    pub fn code(&self, entry: usize) -> u8 {
+        let encoding = self.spec().encoding();
+        let bit = entry * encoding.bits();
+        self.codes[bit / 8] >> (bit % 8) & encoding.largest_code()
+    }
+
+    /// The value of `board`, whose goal is the one that `view` was made for.
+    ///
+    /// # Errors
+    /// The view or the board is not for this table, or a bit table has no way down from there to its goal.
+    pub fn value(&self, view: &View, board: &Board) -> Result<usize, Error> {
+        let pattern = self.spec().pattern();
+        if view.pattern() != pattern || board.size() != pattern.size() {
+            return Err(Error::BadRequest(format!("{self} is not the table for this view and board")));
+        }
+        let (cells, blank) = (view.cells(board), view.symmetry().cell(board.blank()));
+        let code = usize::from(self.code(self.entry(cells.iter().copied(), blank)));
+        match self.spec().encoding() {
+            Encoding::Byte => Ok(code),
+            Encoding::Nibble => {
+                let homes = cells.iter().zip(pattern.goal_cells());
+                Ok(homes.map(|(&cell, home)| pattern.size().distance(cell.into(), home)).sum::<usize>() + 2 * code)
+            }
+            Encoding::Bit => self.steps_downhill(cells, blank).ok_or_else(|| Error::Damaged {
+                path: self.to_string().into(),
+                reason: "its entries lead to no goal from this board".into(),
+            }),
+        }
+    }
+
+    /// A bit table's value is the length of any walk downhill to the goal.
+    fn steps_downhill(&self, mut cells: Vec<u8>, mut blank: usize) -> Option<usize> {
+        let (pattern, grid) = (self.spec().pattern(), &self.ranking.grid);
+        for steps in 0..self.info.histogram.len() {
+            if cells.iter().map(|&cell| usize::from(cell)).eq(pattern.goal_cells()) && pattern.region & 1 << blank != 0
+            {
+                return Some(steps);
+            }
+            let set = set_of(cells.iter().map(|&cell| cell.into()));
+            // Going down flips bit 1 of an even value, and keeps that of an odd one.
+            let is_even = grid.parity(set, pattern.cells) == 0;
+            let lower_code = self.code(self.entry(cells.iter().copied(), blank)) ^ u8::from(is_even);
+            let region = grid.region(set, blank);
+            let mut moves = slidepdb_puzzle::Direction::ALL.into_iter().flat_map(|direction| {
+                let step = pattern.size().step(direction);
+                members(grid.shifted(set, direction) & region).map(move |to| (to.wrapping_add_signed(-step), to))
+            });
+            let moved = |cell: u8, from: usize, to: usize| if usize::from(cell) == from { to as u8 } else { cell };
+            let (from, to) = moves.find(|&(from, to)| {
+                self.code(self.entry(cells.iter().map(|&cell| moved(cell, from, to)), from)) == lower_code
+            })?;
+            cells.iter_mut().for_each(|cell| *cell = moved(*cell, from, to));
+            blank = from;
+        }
+        None
+    }
+}
+
+/// The file's path, or the table's name if it has no file.
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => path.display().fmt(f),
+            None => self.spec().fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Table({self})")
+    }
+}

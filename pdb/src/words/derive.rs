@@ -1,0 +1,134 @@
+//! Derives move words from a bit table, a block of orders at a time.
+//!
+//! The work is cut into slabs by the cell of slot 0, since writes scattered over a slab stay in the caches and writes
+//! scattered over all the words do not. Within a slab a block holds the orders of the *other* slots.
+use multiversion::multiversion;
+use rayon::prelude::*;
+
+use super::MAX_TILES;
+use crate::build::block::{BlockLayout, CHUNK_WORDS, Chunk, WORD_BITS};
+use crate::cells::{Cells, members, rank_in};
+use crate::file::Buffer;
+use crate::order::{orders, rank_after_move};
+use crate::{Error, Table};
+
+/// The orders of five slots fill one chunk, with this many bits a word.
+const USED_BITS: usize = 8;
+/// A number for each order of a block, by bit and word.
+type PerOrder = [[u32; CHUNK_WORDS]; USED_BITS];
+
+pub(super) struct Deriver<'a> {
+    table: &'a Table,
+    layout: BlockLayout,
+    /// The table's bits: a chunk per node and rank of slot 0.
+    bits: Buffer,
+    /// Per rank among the other slots: where the slot there has its bits in a word.
+    shifts: [PerOrder; MAX_TILES - 1],
+    /// Per rank among the other slots: the weight of the slot there.
+    weights: [PerOrder; MAX_TILES - 1],
+    /// Each order's place in a flattened `PerOrder`.
+    places: Vec<u8>,
+}
+
+impl<'a> Deriver<'a> {
+    pub fn new(table: &'a Table) -> Result<Self, Error> {
+        let (size, others) = (table.ranking.size, table.ranking.tiles - 1);
+        let layout = BlockLayout::new(others, size.width());
+        let mut bits = Buffer::zeroed(table.ranking.node_count() * (others + 1) * size_of::<Chunk>())?;
+        let blocks = bytemuck::cast_slice_mut::<u8, Chunk>(&mut bits).par_iter_mut().enumerate();
+        blocks.for_each(|(block, chunk)| {
+            let (codes, first) = (table.bytes(), block * layout.positions.len());
+            for (entry, &position) in (first..).zip(&layout.positions) {
+                let bit = u16::from(codes[entry / 8] >> (entry % 8) & 1);
+                chunk[position as usize / WORD_BITS % CHUNK_WORDS] |= bit << (position as usize % WORD_BITS);
+            }
+        });
+
+        let (mut shifts, mut weights) = ([PerOrder::default(); MAX_TILES - 1], [PerOrder::default(); MAX_TILES - 1]);
+        let mut places = Vec::new();
+        for (order, &position) in orders(others).zip(&layout.positions) {
+            let (word, bit) = (position as usize / WORD_BITS, position as usize % WORD_BITS);
+            places.push((bit * CHUNK_WORDS + word) as u8);
+            for (slot, &rank) in (1..=others as u32).zip(&order) {
+                shifts[usize::from(rank)][bit][word] = 4 * slot;
+                weights[usize::from(rank)][bit][word] = (size.cells() as u32).pow(others as u32 - slot);
+            }
+        }
+        Ok(Self { table, layout, bits, shifts, weights, places })
+    }
+
+    pub fn slab_words(&self) -> usize {
+        self.table.ranking.size.cells().pow(self.table.ranking.tiles as u32 - 1)
+    }
+
+    /// Writes the words that have slot 0 at `first_cell`. Indices that are no placement get 0.
+    pub fn fill(&self, first_cell: usize, slab: &mut [u32]) {
+        slab.fill(0);
+        for set in self.table.ranking.sets().filter(|set| set & 1 << first_cell != 0) {
+            fill_block(self, set, first_cell, slab);
+        }
+    }
+
+    /// Per rank and direction, the orders whose value that move raises.
+    #[inline(always)]
+    fn raising_moves(&self, set: Cells, first_rank: usize) -> [[Chunk; 4]; MAX_TILES] {
+        let ranking = &self.table.ranking;
+        let bits: &[Chunk] = bytemuck::cast_slice(&self.bits);
+        // Going up keeps bit 1 of an even value, and flips that of an odd one.
+        let if_kept = if ranking.grid.parity(set, self.table.spec().pattern().cells) == 0 { u16::MAX } else { 0 };
+        let mut raising = [[Chunk::default(); 4]; MAX_TILES];
+        ranking.for_each_move(
+            set,
+            #[inline(always)]
+            |step| {
+                let first_rank_after = rank_after_move(first_rank, step.from_rank, step.to_rank);
+                let shuffle = if step.from_rank == first_rank {
+                    BlockLayout::IDENTITY
+                } else {
+                    let from = step.from_rank - usize::from(step.from_rank > first_rank);
+                    BlockLayout::shuffle_for(from, step.to_rank - usize::from(step.to_rank > first_rank_after))
+                };
+                let mut there = [Chunk::default()];
+                self.layout.pull(shuffle, &bits[step.to_node * ranking.tiles + first_rank_after..][..1], &mut there);
+                let here = &bits[step.from_node * ranking.tiles + first_rank];
+                raising[step.from_rank][step.direction as usize] =
+                    std::array::from_fn(|word| here[word] ^ there[0][word] ^ if_kept);
+            },
+        );
+        raising
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn fill_block(deriver: &Deriver, set: Cells, first_cell: usize, slab: &mut [u32]) {
+    let first_rank = rank_in(set, first_cell);
+    let raising = deriver.raising_moves(set, first_rank);
+    let (mut words, mut indices) = (PerOrder::default(), PerOrder::default());
+    add_nibbles(&raising[first_rank], &PerOrder::default(), &mut words);
+    for (other, cell) in members(set ^ 1 << first_cell).enumerate() {
+        add_nibbles(&raising[other + usize::from(other >= first_rank)], &deriver.shifts[other], &mut words);
+        for (index, weight) in indices.as_flattened_mut().iter_mut().zip(deriver.weights[other].as_flattened()) {
+            *index += weight * cell as u32;
+        }
+    }
+    for place in deriver.places.iter().map(|&place| usize::from(place) % (USED_BITS * CHUNK_WORDS)) {
+        slab[indices.as_flattened()[place] as usize] = words.as_flattened()[place];
+    }
+}
+
+/// ORs each order's four direction bits into its word, at its shift.
+#[inline(always)]
+fn add_nibbles(by_direction: &[Chunk; 4], shifts: &PerOrder, words: &mut PerOrder) {
+    // One multiplication would do to gather a bit of each byte, but shifts are quicker in vectors.
+    let stacked: [u32; CHUNK_WORDS] = std::array::from_fn(|word| {
+        (0..4)
+            .fold(0, |stacked, direction| stacked | u32::from(by_direction[direction][word] & 0xff) << (8 * direction))
+    });
+    for (bit, (words, shifts)) in words.iter_mut().zip(shifts).enumerate() {
+        for word in 0..CHUNK_WORDS {
+            let spread = stacked[word] >> bit & 0x0101_0101;
+            let halves = spread | spread >> 7;
+            words[word] |= ((halves | halves >> 14) & 15) << (shifts[word] % 32);
+        }
+    }
+}
