@@ -94,11 +94,24 @@ impl Partition {
         Self::new(goal, &lists)
     }
 
-    /// A partition of all tiles into few, compact patterns of at most `max_tiles` tiles: the named one if there is one.
+    /// The partitions chosen for `size`, from one whose tables take milliseconds to one whose tables take seconds.
     ///
     /// # Errors
-    /// The board is too large for tables, or `max_tiles` for a pattern.
-    pub fn chosen_for(size: Size, max_tiles: usize) -> Result<Self, Error> {
+    /// The board is too large for tables.
+    pub fn ladder(size: Size) -> Result<Vec<Self>, Error> {
+        let largest_patterns: &[usize] = match size.cells() {
+            ..=9 => &[4],
+            10..=15 => &[5, 8],
+            16 => &[5, 6, 8],
+            17..=21 => &[4, 6, 7],
+            _ => &[4, 6],
+        };
+        check_size(size)?;
+        largest_patterns.iter().map(|&max_tiles| Self::chosen_for(size, max_tiles)).collect()
+    }
+
+    /// All tiles in few, compact patterns of at most `max_tiles` tiles: the named partition if there is one.
+    fn chosen_for(size: Size, max_tiles: usize) -> Result<Self, Error> {
         let mut named = Self::names().filter_map(Self::named).filter(|partition| partition.size == size);
         let largest = |partition: &Self| partition.patterns.iter().map(|pattern| pattern.tile_count()).max();
         if let Some(partition) = named.find(|partition| largest(partition) == Some(max_tiles)) {
@@ -109,7 +122,7 @@ impl Partition {
         if size.width() > size.height() {
             tiles.sort_by_key(|&tile| usize::from(tile) % size.width());
         }
-        let count = tiles.len().div_ceil(max_tiles.max(1));
+        let count = tiles.len().div_ceil(max_tiles);
         let cut = |pattern: usize| pattern * tiles.len() / count;
         let mut lists: Vec<Vec<Tile>> =
             (0..count).map(|pattern| tiles[cut(pattern)..cut(pattern + 1)].to_vec()).collect();

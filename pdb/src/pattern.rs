@@ -82,7 +82,13 @@ impl Pattern {
 
     /// The one pattern that stands for all turns and reflections of this one.
     pub fn canonical(self) -> Self {
-        Symmetry::all(self.size).map(|symmetry| self.turned(symmetry)).fold(self, Self::min)
+        // The one nearest the left edge, since tables of upright patterns compress best.
+        let by_columns = |set| {
+            let places = members(set).map(|cell| self.size.row_and_column(cell));
+            set_of(places.map(|(row, column)| column * self.size.height() + row))
+        };
+        let turns = Symmetry::all(self.size).map(|symmetry| self.turned(symmetry));
+        turns.min_by_key(|turn| (by_columns(turn.cells), by_columns(turn.region))).unwrap_or(self)
     }
 
     /// The first cell of the blank's region.

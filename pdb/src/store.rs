@@ -97,8 +97,17 @@ impl Store {
     /// # Errors
     /// As for [`MoveWords::derive`], or the file is of a later version.
     pub fn move_words(&self, table: &Table, observer: &dyn Observer) -> Result<MoveWords, Error> {
+        let stored = self.keep_move_words(table, observer).map(MoveWords::on_huge_pages);
+        or_in_memory(stored, observer, || MoveWords::derive(table, observer))
+    }
+
+    /// As [`move_words`](Self::move_words), but always from their file.
+    ///
+    /// # Errors
+    /// Also where the store cannot be written.
+    pub fn keep_move_words(&self, table: &Table, observer: &dyn Observer) -> Result<MoveWords, Error> {
         let path = self.words_path(table);
-        let stored = self.open_or_make(
+        self.open_or_make(
             &path,
             observer,
             || MoveWords::open(&path, table),
@@ -108,8 +117,7 @@ impl Store {
                 observer.report(Event::Making { path: &path, bytes });
                 MoveWords::derive_file(table, &path, observer)
             },
-        );
-        or_in_memory(stored, observer, || MoveWords::derive(table, observer))
+        )
     }
 
     /// Opens a table file from outside the store. A compressed one is unpacked into the store, under its hash.

@@ -1,5 +1,5 @@
 //! The boards that people solve towards.
-use std::fmt;
+use std::{fmt, str::FromStr};
 
 use crate::{Board, BoardError, Direction, Size, Tile};
 
@@ -53,6 +53,18 @@ fn spiral(size: Size) -> Vec<Tile> {
         };
     }
     tiles
+}
+
+/// A name in any letter case, or a board.
+impl FromStr for Goal {
+    type Err = BoardError;
+
+    fn from_str(text: &str) -> Result<Self, BoardError> {
+        match Self::NAMED.iter().find(|goal| goal.to_string().eq_ignore_ascii_case(text.trim())) {
+            Some(goal) => Ok(goal.clone()),
+            None => text.parse().map(Self::Board),
+        }
+    }
 }
 
 impl fmt::Display for Goal {

@@ -13,6 +13,7 @@ mod board;
 mod direction;
 mod goal;
 mod random;
+mod read;
 mod size;
 mod symmetry;
 
@@ -20,5 +21,6 @@ pub use board::{Board, BoardError, IllegalMove, Tile};
 pub use direction::Direction;
 pub use goal::Goal;
 pub use random::Random;
+pub use read::{BoardReader, Entry};
 pub use size::Size;
 pub use symmetry::Symmetry;

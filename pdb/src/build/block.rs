@@ -19,6 +19,12 @@ const GENERATORS: [(usize, &[(usize, usize)]); 4] =
 /// Per stage, the bits that can swap with the bit `1 << stage` places higher.
 type SwapMasks = [u16; GENERATORS.len()];
 
+/// Bit 0 of each of eight bytes, in one byte.
+#[inline]
+pub(crate) fn pack_low_bits(bytes: u64) -> u8 {
+    ((bytes & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
 fn compose(outer: &Order, inner: &Order) -> Order {
     inner.map(|slot| outer[usize::from(slot)])
 }
@@ -66,6 +72,8 @@ pub(crate) struct BlockLayout {
     /// Per order, `WORD_BITS * word + bit`.
     pub positions: Vec<u32>,
     pub chunks: usize,
+    /// How many of a word's bits are used; fewer than all with under six tiles.
+    pub bits_per_word: usize,
     /// By [`Self::shuffle_for`].
     shuffles: Vec<Vec<ChunkRecipe>>,
 }
@@ -107,7 +115,7 @@ impl BlockLayout {
             let occurs = to < tiles && (1..width).contains(&from.abs_diff(to));
             words.chunks(CHUNK_WORDS).take_while(|_| occurs).map(|words| recipe(words, from, to)).collect()
         });
-        Self { shuffles: shuffles.collect(), chunks: Self::chunks_for(tiles), positions }
+        Self { shuffles: shuffles.collect(), chunks: Self::chunks_for(tiles), bits_per_word: group.len(), positions }
     }
 
     pub fn chunks_for(tiles: usize) -> usize {

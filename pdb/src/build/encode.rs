@@ -4,7 +4,7 @@ use std::ops::Range;
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::block::{Chunk, WORD_BITS};
+use super::block::{Chunk, WORD_BITS, pack_low_bits};
 use super::search::Search;
 use crate::cells::{Cells, members};
 use crate::file::Buffer;
@@ -85,8 +85,7 @@ fn encode_blocks(
     match spec.encoding() {
         Encoding::Bit => {
             for (byte, values) in packed.iter_mut().zip(codes.as_chunks().0) {
-                let bits = u64::from_le_bytes(*values) >> 1 & 0x0101_0101_0101_0101;
-                *byte = (bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+                *byte = pack_low_bits(u64::from_le_bytes(*values) >> 1);
             }
         }
         Encoding::Nibble => {
@@ -100,25 +99,16 @@ fn encode_blocks(
 /// Lowers each of `values` to the node's value at that position, as far as the planes hold it.
 #[inline(always)]
 fn lower_to_node(parity: usize, reached: &[u16], planes: &[u16], values: &mut [[u8; WORD_BITS]]) {
-    /// Each bit of a byte, spread to a byte of its own.
-    const SPREAD: [u64; 256] = {
-        let mut spread = [0; 256];
-        let mut byte = 1;
-        while byte < 256 {
-            spread[byte] = spread[byte / 2] << 8 | (byte % 2) as u64;
-            byte += 1;
-        }
-        spread
-    };
-    let spread = |word: u16| word.to_le_bytes().map(|byte| SPREAD[usize::from(byte)]);
+    let has = |word: u16, bit: usize| word & 1 << bit != 0;
     for (word, values) in values.iter_mut().enumerate() {
-        let mut here = spread(!reached[word]).map(|unreached| (unreached * 0xff) | (SPREAD[0xff] * parity as u64));
-        for (bit, &plane) in (1..).zip(planes[word..].iter().step_by(reached.len())) {
-            let bits = spread(plane);
-            here = [here[0] | bits[0] << bit, here[1] | bits[1] << bit];
+        let mut here: [u16; WORD_BITS] =
+            std::array::from_fn(|bit| if has(reached[word], bit) { parity as u16 } else { UNREACHABLE.into() });
+        let (mut at, mut weight) = (word, 2);
+        while let Some(&plane) = planes.get(at) {
+            here = std::array::from_fn(|bit| here[bit] | if has(plane, bit) { weight } else { 0 });
+            (at, weight) = (at + reached.len(), 2 * weight);
         }
-        let here: [u8; WORD_BITS] = bytemuck::cast(here);
-        *values = std::array::from_fn(|bit| values[bit].min(here[bit]));
+        *values = std::array::from_fn(|bit| values[bit].min(here[bit] as u8));
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{Encoding, Error, Kind, Pattern, TableSpec};
 const MAGIC: [u8; 8] = *b"SLIDEPDB";
 const VERSION: u32 = 1;
 /// The block size that writers use. Readers take any size up to this.
-pub(crate) const BLOCK_BYTES: usize = 2 << 20;
+pub(crate) const BLOCK_BYTES: usize = 8 << 20;
 /// The header's length is a multiple of this, so that content starts on a cache line.
 const ALIGNMENT: usize = 64;
 const CHECKSUM_BYTES: usize = 8;

@@ -6,7 +6,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::MAX_TILES;
-use crate::build::block::{BlockLayout, CHUNK_WORDS, Chunk, WORD_BITS};
+use crate::build::block::{BlockLayout, CHUNK_WORDS, Chunk, WORD_BITS, pack_low_bits};
 use crate::cells::{Cells, members, rank_in};
 use crate::file::Buffer;
 use crate::order::{orders, rank_after_move};
@@ -20,7 +20,7 @@ type PerOrder = [[u32; CHUNK_WORDS]; USED_BITS];
 pub(super) struct Deriver<'a> {
     table: &'a Table,
     layout: BlockLayout,
-    /// The table's bits: a chunk per node and rank of slot 0.
+    /// The table's bits: a chunk per rank of slot 0 and node.
     bits: Buffer,
     /// Per rank among the other slots: where the slot there has its bits in a word.
     shifts: [PerOrder; MAX_TILES - 1],
@@ -35,12 +35,10 @@ impl<'a> Deriver<'a> {
         let (size, others) = (table.ranking.size, table.ranking.tiles - 1);
         let layout = BlockLayout::new(others, size.width());
         let mut bits = Buffer::zeroed(table.ranking.node_count() * (others + 1) * size_of::<Chunk>())?;
-        let blocks = bytemuck::cast_slice_mut::<u8, Chunk>(&mut bits).par_iter_mut().enumerate();
-        blocks.for_each(|(block, chunk)| {
-            let (codes, first) = (table.bytes(), block * layout.positions.len());
-            for (entry, &position) in (first..).zip(&layout.positions) {
-                let bit = u16::from(codes[entry / 8] >> (entry % 8) & 1);
-                chunk[position as usize / WORD_BITS % CHUNK_WORDS] |= bit << (position as usize % WORD_BITS);
+        let blocks = bytemuck::cast_slice_mut::<u8, Chunk>(&mut bits).par_chunks_mut(table.ranking.node_count());
+        blocks.enumerate().for_each(|(first_rank, by_node)| {
+            for (node, chunk) in by_node.iter_mut().enumerate() {
+                *chunk = read_block(table, &layout, node * (others + 1) + first_rank);
             }
         });
 
@@ -73,7 +71,7 @@ impl<'a> Deriver<'a> {
     #[inline(always)]
     fn raising_moves(&self, set: Cells, first_rank: usize) -> [[Chunk; 4]; MAX_TILES] {
         let ranking = &self.table.ranking;
-        let bits: &[Chunk] = bytemuck::cast_slice(&self.bits);
+        let (bits, nodes): (&[Chunk], _) = (bytemuck::cast_slice(&self.bits), ranking.node_count());
         // Going up keeps bit 1 of an even value, and flips that of an odd one.
         let if_kept = if ranking.grid.parity(set, self.table.spec().pattern().cells) == 0 { u16::MAX } else { 0 };
         let mut raising = [[Chunk::default(); 4]; MAX_TILES];
@@ -89,8 +87,8 @@ impl<'a> Deriver<'a> {
                     BlockLayout::shuffle_for(from, step.to_rank - usize::from(step.to_rank > first_rank_after))
                 };
                 let mut there = [Chunk::default()];
-                self.layout.pull(shuffle, &bits[step.to_node * ranking.tiles + first_rank_after..][..1], &mut there);
-                let here = &bits[step.from_node * ranking.tiles + first_rank];
+                self.layout.pull(shuffle, &bits[first_rank_after * nodes + step.to_node..][..1], &mut there);
+                let here = &bits[first_rank * nodes + step.from_node];
                 raising[step.from_rank][step.direction as usize] =
                     std::array::from_fn(|word| here[word] ^ there[0][word] ^ if_kept);
             },
@@ -99,14 +97,33 @@ impl<'a> Deriver<'a> {
     }
 }
 
+/// The bits of the table's `block`th run of orders.
+fn read_block(table: &Table, layout: &BlockLayout, block: usize) -> Chunk {
+    let first = block * layout.positions.len();
+    let (source, mut bytes) = (&table.bytes()[first / 8..], [0; 16]);
+    let length = source.len().min(bytes.len());
+    bytes[..length].copy_from_slice(&source[..length]);
+    let run = u128::from_le_bytes(bytes) >> (first % 8);
+    let mut by_position = [0u8; CHUNK_WORDS * WORD_BITS];
+    for (positions, byte) in layout.positions.chunks(8).zip(run.to_le_bytes()) {
+        for (bit, &position) in positions.iter().enumerate() {
+            by_position[usize::from(position as u8)] = byte >> bit;
+        }
+    }
+    let words: &[[u64; 2]; CHUNK_WORDS] = &bytemuck::cast(by_position);
+    words.map(|[used, _]| pack_low_bits(used).into())
+}
+
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn fill_block(deriver: &Deriver, set: Cells, first_cell: usize, slab: &mut [u32]) {
     let first_rank = rank_in(set, first_cell);
     let raising = deriver.raising_moves(set, first_rank);
     let (mut words, mut indices) = (PerOrder::default(), PerOrder::default());
-    add_nibbles(&raising[first_rank], &PerOrder::default(), &mut words);
+    // With a length that the compiler does not know, it vectorises along the words and not across the bits.
+    let bits = deriver.layout.bits_per_word;
+    add_nibbles(&raising[first_rank], &PerOrder::default(), &mut words[..bits]);
     for (other, cell) in members(set ^ 1 << first_cell).enumerate() {
-        add_nibbles(&raising[other + usize::from(other >= first_rank)], &deriver.shifts[other], &mut words);
+        add_nibbles(&raising[other + usize::from(other >= first_rank)], &deriver.shifts[other], &mut words[..bits]);
         for (index, weight) in indices.as_flattened_mut().iter_mut().zip(deriver.weights[other].as_flattened()) {
             *index += weight * cell as u32;
         }
@@ -118,8 +135,7 @@ fn fill_block(deriver: &Deriver, set: Cells, first_cell: usize, slab: &mut [u32]
 
 /// ORs each order's four direction bits into its word, at its shift.
 #[inline(always)]
-fn add_nibbles(by_direction: &[Chunk; 4], shifts: &PerOrder, words: &mut PerOrder) {
-    // One multiplication would do to gather a bit of each byte, but shifts are quicker in vectors.
+fn add_nibbles(by_direction: &[Chunk; 4], shifts: &PerOrder, words: &mut [[u32; CHUNK_WORDS]]) {
     let stacked: [u32; CHUNK_WORDS] = std::array::from_fn(|word| {
         (0..4)
             .fold(0, |stacked, direction| stacked | u32::from(by_direction[direction][word] & 0xff) << (8 * direction))

@@ -2,6 +2,7 @@
 mod derive;
 
 use std::path::Path;
+use std::time::Duration;
 
 use self::derive::Deriver;
 use crate::file::{BLOCK_BYTES, Buffer, CheckedFile, Durability, Mapping, write_atomically};
@@ -24,6 +25,11 @@ impl MoveWords {
     pub fn bytes_for(spec: TableSpec) -> Option<u64> {
         let (cells, tiles) = (spec.pattern().size().cells() as u64, spec.pattern().tile_count());
         (spec.encoding() == Encoding::Bit && tiles <= MAX_TILES).then(|| 4 * cells.pow(tiles as u32))
+    }
+
+    /// One thread's rough time to derive and write `bytes` of move words, from the rates in `docs/performance.md`.
+    pub fn time_to_derive(bytes: u64) -> Duration {
+        Duration::from_nanos(3 * bytes)
     }
 
     /// Derives them in memory.
@@ -65,8 +71,11 @@ impl MoveWords {
         if file.info.spec != table.spec() || file.info.source_hash != table.info().hash() {
             return Err(Error::damaged(path, format!("these are not the move words of {table}")));
         }
-        let Self { pattern, words } = Self::from_file(file)?;
-        Ok(Self { pattern, words: words.on_huge_pages() })
+        Self::from_file(file)
+    }
+
+    pub(crate) fn on_huge_pages(self) -> Self {
+        Self { words: self.words.on_huge_pages(), ..self }
     }
 
     pub(crate) fn from_file(file: CheckedFile) -> Result<Self, Error> {

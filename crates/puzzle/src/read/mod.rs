@@ -1,0 +1,250 @@
+//! Reads boards as people write them. `docs/boards.md` gives the rules.
+mod fields;
+mod shape;
+mod tokens;
+
+use std::str::FromStr;
+
+use self::fields::{Columns, Fields, json_objects};
+use self::shape::{Line, Row, Sizes, continues, numbered_board};
+use self::tokens::{Token, tokens, without_comment};
+use crate::{Board, BoardError, Size, Tile};
+
+/// The most text that an open bracket or quote holds together.
+const MAX_JOINED_BYTES: usize = 1 << 16;
+
+/// One board of the input, or why it is none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The line where it starts, from 1.
+    pub line: usize,
+    /// The input's own name for it.
+    pub id: Option<String>,
+    /// The board.
+    pub board: Result<Board, BoardError>,
+}
+
+/// Turns lines of text into boards, holding no more than one board's lines at a time.
+///
+/// ```
+/// let entries = slidepdb_puzzle::BoardReader::new(None).read_all("A title\n7 2 4\n5 _ 6\n8 3 1\n");
+/// assert_eq!(entries[0].board, "7,2,4,5,0,6,8,3,1".parse());
+/// ```
+#[derive(Default)]
+pub struct BoardReader {
+    sizes: Sizes,
+    columns: Option<Columns>,
+    /// The last line of words before the first board.
+    header: Option<String>,
+    lines: usize,
+    /// Lines held together by an open bracket or quote, and the first one's number.
+    joined: Option<(usize, String)>,
+    /// Lines that may be a grid's rows, with the first one's number and id.
+    grid: Option<(usize, Option<String>, Vec<Row>)>,
+    next_id: Option<Tile>,
+    has_boards: bool,
+    ready: Vec<Entry>,
+}
+
+impl BoardReader {
+    /// With a `size`, every board must have it. Without one, a board's shape comes from the input or is square.
+    pub fn new(size: Option<Size>) -> Self {
+        Self { sizes: Sizes { required: size, hinted: None }, next_id: Some(1), ..Self::default() }
+    }
+
+    /// Reads all of `text`.
+    pub fn read_all(mut self, text: &str) -> Vec<Entry> {
+        let mut entries: Vec<Entry> = text.lines().flat_map(|line| self.push_line(line)).collect();
+        entries.extend(self.finish());
+        entries
+    }
+
+    /// Takes the next line, and returns the boards that it completes. A board mostly comes one line late, since the
+    /// next line might have been another of its rows.
+    pub fn push_line(&mut self, line: &str) -> Vec<Entry> {
+        // A lone carriage return ends a line too.
+        for line in line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).split('\r') {
+            self.lines += 1;
+            let line = if self.columns.is_some() && !line.starts_with('#') || line.contains("\":") {
+                line
+            } else {
+                without_comment(line)
+            };
+            let (number, text) = match self.joined.take() {
+                Some((number, text)) if self.columns.is_some() => (number, text + "/" + line),
+                Some((number, text)) => (number, text + " " + line),
+                None => (self.lines, line.to_owned()),
+            };
+            if self.is_open(&text) && text.len() < MAX_JOINED_BYTES && !line.trim().is_empty() {
+                self.joined = Some((number, text));
+            } else {
+                self.take_line(number, &text);
+            }
+        }
+        std::mem::take(&mut self.ready)
+    }
+
+    /// Returns the board that is being held back, if it is whole. For input that has paused, as when it is typed.
+    pub fn pause(&mut self) -> Vec<Entry> {
+        // Four cells on a line are more likely the first row of a grid that is still being typed.
+        let is_whole = |rows: &[Row]| (rows.len() > 1 || rows[0].len() > 4) && self.read_rows(rows).1.is_ok();
+        if self.grid.as_ref().is_some_and(|(_, _, rows)| is_whole(rows)) {
+            self.end_grid();
+        }
+        std::mem::take(&mut self.ready)
+    }
+
+    /// Returns what is left at the end of the input. Input without any board gives one entry that says so.
+    pub fn finish(mut self) -> Vec<Entry> {
+        if let Some((number, text)) = self.joined.take() {
+            self.take_line(number, &text);
+        }
+        self.end_grid();
+        if !self.has_boards {
+            let example = "write one as 7 2 4/5 0 6/8 3 1";
+            self.emit(1, None, Err(BoardError::Unreadable(format!("no board was found; {example}"))));
+        }
+        self.ready
+    }
+
+    fn is_open(&self, text: &str) -> bool {
+        if self.columns.is_some() {
+            let opens_field = |(at, _): (usize, &str)| at == 0 || text[..at].ends_with([',', ';', '\t']);
+            return text.matches('"').count() % 2 == 1 && text.rmatch_indices('"').next().is_some_and(opens_field);
+        }
+        let is_object = text.trim_start_matches(['[', ',', ' ', '\t']).starts_with('{');
+        (is_object && text.matches('{').count() > text.matches('}').count()) || text.rfind('[') > text.rfind(']')
+    }
+
+    fn take_line(&mut self, number: usize, text: &str) {
+        let mut tokens = tokens(text);
+        if tokens.is_empty() {
+            return self.end_grid();
+        }
+        let is_rule = |token: &Token| token.text.chars().count() > 2 && !token.text.contains(char::is_alphanumeric);
+        if tokens.iter().all(is_rule) || self.header.as_deref() == Some(text) {
+            return;
+        }
+        let named = match &mut self.columns {
+            Some(columns) => columns.fields(text).map(|fields| vec![fields]),
+            None => json_objects(text),
+        };
+        if let Some(named) = named {
+            self.end_grid();
+            return named.into_iter().for_each(|fields| self.take_fields(number, fields));
+        }
+
+        if let Some(index) = tokens.iter().take(2).position(|token| token.text.parse::<Size>().is_ok()) {
+            // `4x3` alone could also be a row whose blank is an x, but only within a grid.
+            if tokens.len() > 1 || self.grid.is_none() {
+                self.end_grid();
+                self.sizes.hinted = tokens.remove(index).text.parse().ok();
+            }
+        }
+        let is_side = matches!(&tokens[..], [side] if side.text.len() <= 2 && side.number().is_some());
+        if tokens.is_empty() || is_side {
+            return self.end_grid();
+        }
+        let is_text = 2 * tokens.iter().filter(|token| token.number().is_some()).count() <= tokens.len()
+            && tokens.iter().any(|token| !token.is_cell());
+        let Line { id, rows } = Line::new(tokens, self.sizes);
+        let is_words = is_text
+            && rows.iter().flatten().filter(|token| token.number().is_some()).count() < 4
+            && rows.iter().flatten().any(|token| !token.is_cell() || id.is_some());
+        if is_words && (!self.has_boards && self.grid.is_none() || text.trim_end().ends_with(':')) {
+            self.end_grid();
+            (self.columns, self.header) = (Columns::from_header(text), Some(text.to_owned()));
+            return;
+        }
+        self.take_rows(number, id, rows);
+    }
+
+    fn take_rows(&mut self, number: usize, mut id: Option<String>, rows: Vec<Row>) {
+        let shows_rows = rows.len() > 1;
+        for (index, row) in rows.into_iter().enumerate() {
+            match &mut self.grid {
+                Some((_, _, grid))
+                    if continues(grid, &row)
+                        && if shows_rows { index > 0 } else { grid[0].len() == row.len() || grid.len() > 1 } =>
+                {
+                    grid.push(row);
+                }
+                _ => {
+                    self.end_grid();
+                    self.grid = Some((number, id.take(), vec![row]));
+                }
+            }
+        }
+        if shows_rows {
+            self.end_grid();
+        }
+    }
+
+    fn take_fields(&mut self, number: usize, fields: Fields) {
+        let board = self.field_size(fields.size.as_deref()).and_then(|size| Board::parse(&fields.board, size));
+        self.emit(number, fields.id, board);
+    }
+
+    fn field_size(&self, text: Option<&str>) -> Result<Option<Size>, BoardError> {
+        // A single number could be the side, the cells or the tiles, and means a square in each case.
+        let Some(text) = text.filter(|text| text.parse::<f64>().is_err()) else { return Ok(self.sizes.required) };
+        match (text.parse()?, self.sizes.required) {
+            (found, Some(expected)) if found != expected => Err(BoardError::OtherSize { found, expected }),
+            (size, _) => Ok(Some(size)),
+        }
+    }
+
+    fn read_rows(&self, rows: &[Row]) -> (Option<String>, Result<Board, BoardError>) {
+        let board = self.sizes.board(rows);
+        let numbered = match (&board, rows) {
+            (Err(_), [cells]) => numbered_board(cells, self.sizes, self.next_id, self.header.is_some()),
+            _ => None,
+        };
+        match numbered {
+            Some(Ok((id, board))) => (id, Ok(board)),
+            Some(Err(error)) => (None, Err(error)),
+            None => (None, board),
+        }
+    }
+
+    fn end_grid(&mut self) {
+        let Some((number, id, rows)) = self.grid.take() else { return };
+        // A count or two sides above the first board.
+        if !self.has_boards && rows.len() == 1 && rows[0].len() <= 2 && self.lines > number {
+            return;
+        }
+        let (leading_id, board) = self.read_rows(&rows);
+        self.emit(number, id.or(leading_id), board);
+    }
+
+    fn emit(&mut self, line: usize, id: Option<String>, board: Result<Board, BoardError>) {
+        self.has_boards = true;
+        self.next_id = id.as_ref().and_then(|id| id.parse::<Tile>().ok()?.checked_add(1));
+        self.ready.push(Entry { line, id, board });
+    }
+}
+
+impl Board {
+    /// Reads one board in any notation that a [`BoardReader`] takes.
+    ///
+    /// # Errors
+    /// `text` holds no board, a malformed one or several.
+    pub fn parse(text: &str, size: Option<Size>) -> Result<Self, BoardError> {
+        match <[Entry; 1]>::try_from(BoardReader::new(size).read_all(text)) {
+            Ok([entry]) => entry.board,
+            Err(entries) => Err(entries
+                .iter()
+                .find_map(|entry| entry.board.clone().err())
+                .unwrap_or_else(|| BoardError::Unreadable(format!("expected one board, found {}", entries.len())))),
+        }
+    }
+}
+
+impl FromStr for Board {
+    type Err = BoardError;
+
+    fn from_str(text: &str) -> Result<Self, BoardError> {
+        Self::parse(text, None)
+    }
+}

@@ -1,0 +1,35 @@
+//! Finds shortest solutions of sliding-tile puzzles of up to 25 cells, by IDA* and the split search over additive
+//! pattern databases.
+//!
+//! ```
+//! use slidepdb_pdb::Silent;
+//! use slidepdb_puzzle::{Board, Goal};
+//! use slidepdb_solver::{Options, Solver};
+//!
+//! let board: Board = "7 2 4/5 0 6/8 3 1".parse()?;
+//! let goal = Goal::First.board(board.size())?;
+//! let solution = Solver::new(Options::default()).solve(&board, &goal, &Silent)?;
+//! assert!(solution.is_optimal());
+//! assert_eq!(solution.length(), Some(26));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+mod beam;
+mod course;
+mod frontier;
+mod kernel;
+mod lane;
+mod options;
+mod outfit;
+mod pass;
+mod pruning;
+mod search;
+mod shelf;
+mod solution;
+mod solver;
+mod stack;
+mod watch;
+
+pub use options::{Algorithm, KernelChoice, Options};
+pub use pruning::MAX_PRUNING;
+pub use solution::{Iteration, Solution, SolveError, SolveObserver};
+pub use solver::Solver;

@@ -1,0 +1,154 @@
+//! Chooses the tables, the kernel and the algorithm for one goal's boards.
+//!
+//! Each step up has a price: the time to build or open what it needs. It is taken once the search done so far and
+//! the search foreseen cost more than that, which never loses more than a small factor on the best choice. Costs are
+//! counted in expansions, so the choices do not depend on the machine's load.
+use std::time::Duration;
+
+use slidepdb_pdb::{Error, Observer, Partition, TableSet};
+use slidepdb_puzzle::Board;
+
+use crate::course::MAX_LANES;
+use crate::kernel::words_can_hold;
+use crate::lane::Lane;
+use crate::search::{GROWTH, Search};
+use crate::shelf::{LanePlan, Shelf};
+use crate::{Algorithm, KernelChoice, Options, SolveError};
+
+/// The split search takes over when an iteration is foreseen to expand this many nodes. It doubles the lookups.
+pub(crate) const SPLIT_EXPANSIONS: u64 = 300_000;
+/// One thread's rough seconds per expansion with ranked lookups.
+const EXPANSION_SECONDS: f64 = 150e-9;
+/// A price that is always paid.
+const PETTY: Duration = Duration::from_millis(15);
+
+pub(crate) struct Outfit {
+    pub goal: Board,
+    /// The tables in use, and the larger ones still to come, the next last.
+    tables: Vec<TableSet>,
+    larger: Vec<(TableSet, Vec<LanePlan>)>,
+    pub to_goal: Vec<Lane>,
+    /// The expansions of all boards so far.
+    pub spent: u64,
+}
+
+impl Outfit {
+    pub fn new(goal: &Board, options: &Options, shelf: &mut Shelf, observer: &dyn Observer) -> Result<Self, Error> {
+        let mut outfit = Self {
+            goal: goal.clone(),
+            tables: options.tables.clone(),
+            larger: Vec::new(),
+            to_goal: Vec::new(),
+            spent: 0,
+        };
+        if outfit.tables.is_empty() {
+            for partition in Partition::ladder(goal.size())?.into_iter().rev() {
+                let tables = TableSet::from(partition);
+                let plans = plans(std::slice::from_ref(&tables), goal, options)?;
+                outfit.larger.push((tables, plans));
+            }
+            // The smallest are the fallback at any price.
+            outfit.tables.extend(outfit.larger.pop().map(|(smallest, _)| smallest));
+        }
+        if !outfit.climb(Duration::ZERO, shelf, observer)? {
+            outfit.to_goal = shelf.open(&plans(&outfit.tables, goal, options)?, observer)?;
+        }
+        if outfit.to_goal.len() > MAX_LANES {
+            let count = outfit.to_goal.len();
+            return Err(Error::TooLarge(format!(
+                "{count} partitions and reflections are more than the limit of {MAX_LANES}"
+            )));
+        }
+        Ok(outfit)
+    }
+
+    /// Takes the steps up that the boards so far have paid for, and that serve any start.
+    pub fn prepare(&mut self, options: &Options, shelf: &mut Shelf, observer: &dyn Observer) -> Result<(), Error> {
+        let stake = self.stake(0);
+        self.climb(stake, shelf, observer)?;
+        add_words(&mut self.to_goal, &mut [], stake, options, shelf, observer)
+    }
+
+    /// Takes the steps up that the next iteration of `search` is worth, and gives it the lanes.
+    pub fn equip(
+        &mut self,
+        search: &mut Search,
+        options: &Options,
+        shelf: &mut Shelf,
+        observer: &dyn Observer,
+    ) -> Result<(), SolveError> {
+        // A board that has come this far mostly needs more than one further iteration.
+        let stake = self.stake(search.next_cost().saturating_mul(GROWTH / 2));
+        let mut changed = self.climb(stake, shelf, observer)? || !search.uses(&self.to_goal);
+        let mut to_start: Vec<Lane> = if changed { Vec::new() } else { search.lanes_to_start() };
+
+        let wants_split = match options.algorithm {
+            Algorithm::Auto => search.next_cost() >= SPLIT_EXPANSIONS,
+            Algorithm::Split => true,
+            Algorithm::Ida => false,
+        };
+        if wants_split && to_start.is_empty() && self.to_goal.iter().all(Lane::is_consistent) {
+            // Tables that were given for one goal may have none for this start's blank.
+            let plans = plans(&self.tables, &search.start, options).unwrap_or_default();
+            let affordable = |price| price <= stake || options.algorithm == Algorithm::Split;
+            if plans.len() + self.to_goal.len() <= MAX_LANES && shelf.price_of_tables(&plans).is_some_and(affordable) {
+                to_start = shelf.open(&plans, observer)?;
+                to_start.retain(Lane::is_consistent);
+                changed |= !to_start.is_empty();
+            }
+        }
+        add_words(&mut self.to_goal, &mut to_start, stake, options, shelf, observer)?;
+        if changed {
+            search.set_lanes(&self.to_goal, &to_start)?;
+        } else {
+            search.take_words(&self.to_goal, &to_start);
+        }
+        Ok(())
+    }
+
+    fn stake(&self, foreseen: u64) -> Duration {
+        let seconds = self.spent.saturating_add(foreseen) as f64 * EXPANSION_SECONDS;
+        PETTY + Duration::from_secs_f64(seconds / rayon::current_num_threads() as f64)
+    }
+
+    /// Moves to the largest tables that cost at most `stake`, and says whether there were any.
+    fn climb(&mut self, stake: Duration, shelf: &mut Shelf, observer: &dyn Observer) -> Result<bool, Error> {
+        let affordable =
+            |(_, plans): &(_, Vec<LanePlan>)| shelf.price_of_tables(plans).is_some_and(|price| price <= stake);
+        let Some(rung) = self.larger.iter().position(affordable) else { return Ok(false) };
+        self.to_goal = shelf.open(&self.larger[rung].1, observer)?;
+        self.tables = vec![self.larger[rung].0.clone()];
+        self.larger.truncate(rung);
+        Ok(true)
+    }
+}
+
+fn plans(tables: &[TableSet], goal: &Board, options: &Options) -> Result<Vec<LanePlan>, Error> {
+    let mut plans = Vec::new();
+    for tables in tables {
+        plans.extend(LanePlan::all(tables, goal)?.into_iter().take(if options.no_reflection { 1 } else { 2 }));
+    }
+    Ok(plans)
+}
+
+/// Gives all lanes their move words if that is possible and worth it.
+fn add_words(
+    to_goal: &mut [Lane],
+    to_start: &mut [Lane],
+    stake: Duration,
+    options: &Options,
+    shelf: &mut Shelf,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    let terms = || to_goal.iter().chain(&*to_start).flat_map(|lane| &lane.terms);
+    if options.kernel == KernelChoice::Ranked
+        || !words_can_hold(to_goal, to_start)
+        || terms().all(|term| term.words.is_some())
+    {
+        return Ok(());
+    }
+    if !shelf.price_of_words(terms()).is_some_and(|price| price <= stake || options.kernel != KernelChoice::Auto) {
+        return Ok(());
+    }
+    shelf.add_words(to_goal.iter_mut().chain(to_start).flat_map(|lane| &mut lane.terms).collect(), observer)
+}

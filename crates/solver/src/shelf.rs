@@ -1,0 +1,198 @@
+//! The tables and move words that a solver has open, within its memory.
+use std::sync::Arc;
+use std::time::Duration;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use slidepdb_pdb::{Builder, Error, Kind, MoveWords, Observer, Pattern, Store, Table, TableSet, TableSpec, View};
+use slidepdb_puzzle::Board;
+
+use crate::Options;
+use crate::lane::{Lane, Term};
+
+/// Files smaller than this are quicker to make again than to keep.
+const SMALL_TABLE_BYTES: u64 = 512 << 10;
+const SMALL_WORDS_BYTES: u64 = 8 << 20;
+/// Checking stored move words is about this many times as fast as deriving them.
+const CHECKING_SPEED: u32 = 30;
+
+/// A partition laid over a goal, before its tables are opened.
+#[derive(Clone)]
+pub(crate) struct LanePlan {
+    terms: Vec<(View, Option<Arc<Table>>)>,
+}
+
+impl LanePlan {
+    /// The plans of `tables` for `goal`, reflections included. A tile outside all patterns gets a table to itself,
+    /// which is its Manhattan distance.
+    pub fn all(tables: &TableSet, goal: &Board) -> Result<Vec<Self>, Error> {
+        let mut plans = Vec::new();
+        for mut views in tables.views(goal)? {
+            for tile in 1..goal.size().cells() as u16 {
+                if !views.iter().any(|view| view.tiles().contains(&tile)) {
+                    views.extend(View::new(Pattern::new(goal, &[tile])?, goal));
+                }
+            }
+            plans.push(Self {
+                terms: views.into_iter().map(|view| (view.clone(), tables.table_for(&view).cloned())).collect(),
+            });
+        }
+        Ok(plans)
+    }
+}
+
+pub(crate) struct Shelf {
+    store: Option<Store>,
+    kind: Kind,
+    memory: u64,
+    /// What the tables that the caller gave take.
+    given_bytes: u64,
+    tables: FxHashMap<TableSpec, Arc<Table>>,
+    /// By their table's hash.
+    words: FxHashMap<u64, Arc<MoveWords>>,
+}
+
+impl Shelf {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            store: options.store.clone(),
+            kind: options.kind,
+            memory: options.memory.unwrap_or(u64::MAX).min(slidepdb_pdb::available_memory() / 10 * 9),
+            given_bytes: options.tables.iter().flat_map(TableSet::given).map(|table| table.bytes().len() as u64).sum(),
+            tables: FxHashMap::default(),
+            words: FxHashMap::default(),
+        }
+    }
+
+    /// The memory that a search may use for nodes. Tables leave it free.
+    pub fn search_memory(&self) -> u64 {
+        (self.memory / 8).min(512 << 20)
+    }
+
+    /// How long opening `plans` would take, or `None` if their tables do not fit in memory.
+    pub fn price_of_tables(&self, plans: &[LanePlan]) -> Option<Duration> {
+        let missing = self.missing_tables(plans);
+        let room = self.room().checked_sub(missing.iter().map(|spec| spec.bytes()).sum())?;
+        let to_build = missing
+            .into_iter()
+            .filter(|&spec| !self.store_for(spec).is_some_and(|store| store.table_path(spec).exists()));
+        let builds = to_build.map(|spec| Builder::new(spec).plan());
+        builds.map(|plan| (plan.memory <= room + plan.disk + self.search_memory()).then_some(plan.time)).sum()
+    }
+
+    /// Opens or builds the tables of `plans`.
+    pub fn open(&mut self, plans: &[LanePlan], observer: &dyn Observer) -> Result<Vec<Lane>, Error> {
+        for spec in self.missing_tables(plans) {
+            let builder = Builder::new(spec);
+            let in_store = self.store_for(spec).is_some_and(|store| store.table_path(spec).exists());
+            self.make_room(if in_store { spec.bytes() } else { builder.plan().memory });
+            let free = self.memory.saturating_sub(self.bytes_in_use(false));
+            if spec.bytes() > free {
+                return Err(Error::NoMemory {
+                    work: format!("the table {spec}"),
+                    needed: spec.bytes(),
+                    available: free,
+                });
+            }
+            let builder = builder.memory_limit(Some(free));
+            let table = self
+                .store_for(spec)
+                .map_or_else(|| builder.build(observer), |store| store.table(&builder, observer))?;
+            self.tables.insert(spec, Arc::new(table));
+        }
+        let term = |(view, given): &(View, Option<Arc<Table>>)| {
+            let table = given.clone().unwrap_or_else(|| self.tables[&self.spec_for(view)].clone());
+            Term { words: None, table, view: view.clone() }
+        };
+        Ok(plans.iter().map(|plan| Lane { terms: plan.terms.iter().map(term).collect() }).collect())
+    }
+
+    /// How long getting move words for all of `terms` would take, or `None` if some have none or they do not fit.
+    pub fn price_of_words<'a>(&self, terms: impl Iterator<Item = &'a Term>) -> Option<Duration> {
+        let (mut bytes, mut time) = (0, Duration::ZERO);
+        for table in distinct_tables(terms.filter(|term| term.words.is_none())) {
+            let size = MoveWords::bytes_for(table.spec())?;
+            bytes += size;
+            if !self.words.contains_key(&table.info().hash()) {
+                let in_store = self.store.as_ref().is_some_and(|store| store.words_path(&table).exists());
+                time += MoveWords::time_to_derive(size) / if in_store { CHECKING_SPEED } else { 1 };
+            }
+        }
+        (bytes <= self.room()).then(|| time / rayon::current_num_threads() as u32)
+    }
+
+    /// Gives each of `terms` its move words. [`Self::price_of_words`] must allow it.
+    pub fn add_words(&mut self, mut terms: Vec<&mut Term>, observer: &dyn Observer) -> Result<(), Error> {
+        // Taking those that are open first keeps them from being dropped to make room.
+        self.lend_words(&mut terms);
+        let missing = distinct_tables(terms.iter().map(|term| &**term).filter(|term| term.words.is_none()));
+        let bytes = |table: &Table| MoveWords::bytes_for(table.spec()).unwrap_or(0);
+        self.make_room(missing.iter().map(|table| bytes(table)).sum());
+        let opened = missing.par_iter().map(|table| {
+            let words = match self.store.as_ref().filter(|_| bytes(table) >= SMALL_WORDS_BYTES) {
+                Some(store) => store.move_words(table, observer),
+                None => MoveWords::derive(table, observer),
+            };
+            Ok((table.info().hash(), Arc::new(words?)))
+        });
+        let opened: Vec<_> = opened.collect::<Result<_, Error>>()?;
+        self.words.extend(opened);
+        self.lend_words(&mut terms);
+        Ok(())
+    }
+
+    fn lend_words(&self, terms: &mut [&mut Term]) {
+        terms.iter_mut().for_each(|term| term.words = self.words.get(&term.table.info().hash()).cloned());
+    }
+
+    fn spec_for(&self, view: &View) -> TableSpec {
+        TableSpec::new(view.pattern(), self.kind, self.kind.default_encoding())
+            .expect("a default encoding fits its kind")
+    }
+
+    fn store_for(&self, spec: TableSpec) -> Option<&Store> {
+        self.store.as_ref().filter(|_| spec.bytes() >= SMALL_TABLE_BYTES)
+    }
+
+    fn missing_tables(&self, plans: &[LanePlan]) -> Vec<TableSpec> {
+        let mut missing = Vec::new();
+        for (view, given) in plans.iter().flat_map(|plan| &plan.terms) {
+            let spec = self.spec_for(view);
+            if given.is_none() && !self.tables.contains_key(&spec) && !missing.contains(&spec) {
+                missing.push(spec);
+            }
+        }
+        missing
+    }
+
+    /// With `lent_only`, move words that no lane holds do not count, since they can be dropped.
+    fn bytes_in_use(&self, lent_only: bool) -> u64 {
+        let words = self.words.values().filter(|words| !lent_only || Arc::strong_count(words) > 1);
+        let bytes =
+            words.map(|words| size_of_val(words.words())).chain(self.tables.values().map(|table| table.bytes().len()));
+        self.given_bytes + bytes.sum::<usize>() as u64
+    }
+
+    fn room(&self) -> u64 {
+        self.memory.saturating_sub(self.search_memory() + self.bytes_in_use(true))
+    }
+
+    /// Drops move words that no lane holds until `bytes` more fit.
+    fn make_room(&mut self, bytes: u64) {
+        while self.bytes_in_use(false) + self.search_memory() + bytes > self.memory {
+            let unused = self.words.iter().find(|(_, words)| Arc::strong_count(words) == 1);
+            let Some((&hash, _)) = unused else { return };
+            self.words.remove(&hash);
+        }
+    }
+}
+
+fn distinct_tables<'a>(terms: impl Iterator<Item = &'a Term>) -> Vec<Arc<Table>> {
+    let mut tables: Vec<Arc<Table>> = Vec::new();
+    for term in terms {
+        if !tables.iter().any(|known| known.info().hash() == term.table.info().hash()) {
+            tables.push(term.table.clone());
+        }
+    }
+    tables
+}

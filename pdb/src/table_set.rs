@@ -1,0 +1,134 @@
+//! One partition's tables, however the user names them.
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, fs};
+
+use slidepdb_puzzle::{Board, Symmetry};
+
+use crate::{Error, Observer, Partition, Store, Table, View, check_disjoint};
+
+/// In a folder that has a partition's tables for every goal, this file holds the partition's description.
+const PARTITION_FILE: &str = "partition.txt";
+
+/// The tables whose entries add up to one estimate: those of a partition, to be built as needed, or given ones.
+#[derive(Clone, Debug)]
+pub struct TableSet {
+    partition: Option<Partition>,
+    given: Vec<Arc<Table>>,
+}
+
+impl From<Partition> for TableSet {
+    fn from(partition: Partition) -> Self {
+        Self { partition: Some(partition), given: Vec::new() }
+    }
+}
+
+impl TableSet {
+    /// The sum of `tables`, which are for one goal.
+    ///
+    /// # Errors
+    /// There are none, or two are for different sizes or overlap.
+    pub fn from_tables(tables: Vec<Table>) -> Result<Self, Error> {
+        let first = tables.first().ok_or_else(|| Error::BadRequest("no table was given".into()))?;
+        let expected = first.spec().pattern().size();
+        if let Some(other) = tables.iter().find(|table| table.spec().pattern().size() != expected) {
+            return Err(Error::OtherSize { name: other.to_string(), found: other.spec().pattern().size(), expected });
+        }
+        let cells = |table: &Table| table.spec().pattern().goal_cells().map(|cell| cell as u16).collect();
+        let tiles: Vec<Vec<u16>> = tables.iter().map(cells).collect();
+        check_disjoint(tables.iter().map(Table::to_string).zip(tiles.iter().map(Vec::as_slice)))?;
+        Ok(Self { partition: None, given: tables.into_iter().map(Arc::new).collect() })
+    }
+
+    /// The sum of the table files at `paths`. Compressed ones are unpacked into `store`, or without one into memory.
+    ///
+    /// # Errors
+    /// As for [`Table::open`] and [`from_tables`](Self::from_tables).
+    pub fn open_files(paths: &[PathBuf], store: Option<&Store>, observer: &dyn Observer) -> Result<Self, Error> {
+        Self::from_tables(open_all(paths, store, observer)?)
+    }
+
+    /// The partition in `folder`: the sum of its `.spdb` files, unless it is [marked](Self::mark_folder).
+    ///
+    /// # Errors
+    /// As for [`open_files`](Self::open_files), or the folder holds no table.
+    pub fn open_folder(folder: &Path, store: Option<&Store>, observer: &dyn Observer) -> Result<Self, Error> {
+        let listing = fs::read_dir(folder).and_then(|files| files.map(|file| Ok(file?.path())).collect());
+        let mut paths: Vec<PathBuf> = listing.map_err(Error::io(folder))?;
+        // Copying through other systems leaves hidden companions such as `._table.spdb`.
+        paths.retain(|path| {
+            let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            !hidden && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spdb"))
+        });
+        paths.sort();
+        if paths.is_empty() {
+            return Err(Error::damaged(folder, "the folder holds no .spdb file"));
+        }
+        let mark = folder.join(PARTITION_FILE);
+        if !mark.exists() {
+            return Self::open_files(&paths, store, observer);
+        }
+        let partition = Partition::from_description(&fs::read_to_string(&mark).map_err(Error::io(&mark))?);
+        let partition = partition.ok_or_else(|| Error::damaged(&mark, "it describes no partition"))?;
+        let given = open_all(&paths, store, observer)?.into_iter().map(Arc::new).collect();
+        Ok(Self { partition: Some(partition), given })
+    }
+
+    /// Notes in `folder` that its tables are [all those](Partition::all_patterns) of `partition`, not one sum.
+    ///
+    /// # Errors
+    /// The folder cannot be written.
+    pub fn mark_folder(folder: &Path, partition: &Partition) -> Result<(), Error> {
+        let mark = folder.join(PARTITION_FILE);
+        fs::write(&mark, partition.description() + "\n").map_err(Error::io(&mark))
+    }
+
+    /// The tables that came with it.
+    pub fn given(&self) -> &[Arc<Table>] {
+        &self.given
+    }
+
+    /// The given table that `view` reads, if there is one.
+    pub fn table_for(&self, view: &View) -> Option<&Arc<Table>> {
+        self.given.iter().find(|table| table.spec().pattern() == view.pattern())
+    }
+
+    /// The ways to lay the tables over `goal`, each a view per table: first the plain one, then its reflections.
+    ///
+    /// # Errors
+    /// The tables are for another size, or cannot be turned to have their blank where `goal` has it.
+    pub fn views(&self, goal: &Board) -> Result<Vec<Vec<View>>, Error> {
+        if let Some(partition) = &self.partition {
+            let canonical = |views: Vec<View>| views.iter().map(|view| view.canonical(goal)).collect();
+            return Ok(partition.views(goal)?.into_iter().map(canonical).collect());
+        }
+        let found = self.given[0].spec().pattern().size();
+        if found != goal.size() {
+            return Err(Error::OtherSize { name: self.given[0].to_string(), found, expected: goal.size() });
+        }
+        let mut layings: Vec<Vec<View>> = Vec::new();
+        for symmetry in Symmetry::all(found) {
+            let views: Option<Vec<View>> =
+                self.given.iter().map(|table| View::turned(table.spec().pattern(), goal, symmetry)).collect();
+            layings.extend(views.filter(|views| !layings.iter().any(|known| View::same_tiles(known, views))));
+        }
+        if layings.is_empty() { Err(Error::OtherGoal { name: self.to_string() }) } else { Ok(layings) }
+    }
+}
+
+fn open_all(paths: &[PathBuf], store: Option<&Store>, observer: &dyn Observer) -> Result<Vec<Table>, Error> {
+    paths
+        .iter()
+        .map(|path| store.map_or_else(|| Table::open(path), |store| store.open_outside(path, observer)))
+        .collect()
+}
+
+/// The partition's name, or the tables' names.
+impl fmt::Display for TableSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.partition {
+            Some(partition) => partition.fmt(f),
+            None => f.write_str(&self.given.iter().map(ToString::to_string).collect::<Vec<_>>().join(" + ")),
+        }
+    }
+}

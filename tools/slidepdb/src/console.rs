@@ -1,0 +1,100 @@
+//! Progress and notices on standard error, and interrupts.
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use slidepdb_pdb::{Event, Observer};
+use slidepdb_solver::{Solution, SolveObserver};
+
+use crate::exit::Status;
+use crate::output::bytes;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Draws only on a terminal.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+const SEARCH: &str = "searching";
+
+/// Runs `print` with the progress bars out of the way.
+pub fn without_bars<T>(print: impl FnOnce() -> T) -> T {
+    BARS.suspend(print)
+}
+
+/// Prints a line on standard error, if anyone still reads that.
+pub fn say(line: &str) {
+    let _ = without_bars(|| writeln!(std::io::stderr(), "{line}"));
+}
+
+#[derive(Default)]
+pub struct Console {
+    /// By task.
+    bars: Mutex<HashMap<String, ProgressBar>>,
+}
+
+impl Console {
+    /// From here on, the first Ctrl-C or SIGTERM cancels the work, and the second ends the process.
+    pub fn catching_interrupts() -> Result<Self> {
+        ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Relaxed) {
+                std::process::exit(Status::Limit as i32);
+            }
+        })?;
+        Ok(Self::default())
+    }
+
+    pub fn end_search(&self) {
+        self.end(SEARCH);
+    }
+
+    fn bar(&self, task: &str, template: &str) -> ProgressBar {
+        let mut bars = self.bars.lock().unwrap_or_else(PoisonError::into_inner);
+        let new = || {
+            let style = ProgressStyle::with_template(template).expect("the templates are fixed");
+            let bar = BARS.add(ProgressBar::no_length().with_style(style).with_message(task.to_owned()));
+            if !BARS.is_hidden() {
+                bar.enable_steady_tick(Duration::from_millis(200));
+            }
+            bar
+        };
+        bars.entry(task.to_owned()).or_insert_with(new).clone()
+    }
+
+    fn end(&self, task: &str) {
+        if let Some(bar) = self.bars.lock().unwrap_or_else(PoisonError::into_inner).remove(task) {
+            bar.finish_and_clear();
+            BARS.remove(&bar);
+        }
+    }
+}
+
+impl Observer for Console {
+    fn report(&self, event: Event<'_>) {
+        match event {
+            Event::Making { path, bytes: size } => say(&format!("building {} ({})", path.display(), bytes(size))),
+            Event::Notice(notice) => say(&format!("note: {notice}")),
+            Event::Progress { task, done, total } if done < total => {
+                let bar = self.bar(task, "{bar:24} {percent:>3}% {elapsed:>4} {wide_msg}");
+                bar.set_length(total);
+                bar.set_position(done);
+            }
+            Event::Progress { task, .. } => self.end(task),
+            _ => {}
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        INTERRUPTED.load(Relaxed)
+    }
+}
+
+impl SolveObserver for Console {
+    fn searching(&self, so_far: &Solution) {
+        let best = so_far.length().map_or_else(String::new, |length| format!(", at most {length}"));
+        let message = format!("at least {} moves{best}; {:.1e} expanded", so_far.lower_bound, so_far.expanded() as f64);
+        self.bar(SEARCH, "{spinner} {elapsed:>4} {wide_msg}").set_message(message);
+    }
+}

@@ -1,0 +1,83 @@
+//! The `slidepdb` command.
+mod commands;
+mod console;
+mod exit;
+mod input;
+mod output;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use etcetera::BaseStrategy;
+use slidepdb_pdb::Store;
+
+use crate::commands::{build, info, random, solve, tables, verify};
+use crate::exit::Status;
+use crate::output::Format;
+
+/// Solves sliding-tile puzzles optimally, with additive pattern databases.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "\
+Examples:
+  slidepdb solve \"7 2 4/5 0 6/8 3 1\"
+  slidepdb random --size 4x4 --count 10 | slidepdb solve - --format csv
+  slidepdb build 6-6-6-6
+
+Tables are kept in $SLIDEPDB_DIR, or else in your cache folder."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How results are printed
+    #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// How many threads to use [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(solve::Arguments),
+    Build(build::Arguments),
+    Info(info::Arguments),
+    Verify(verify::Arguments),
+    Tables(tables::Arguments),
+    Random(random::Arguments),
+}
+
+fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 1024).ok_or("give a number from 1 to 1024")
+}
+
+fn store() -> Result<Store> {
+    let folder = match std::env::var_os("SLIDEPDB_DIR").filter(|folder| !folder.is_empty()) {
+        Some(folder) => PathBuf::from(folder),
+        None => {
+            let system = etcetera::base_strategy::choose_native_strategy();
+            system.context("there is no cache folder; set SLIDEPDB_DIR")?.cache_dir().join("slidepdb")
+        }
+    };
+    Ok(Store::new(folder))
+}
+
+fn run(Arguments { command, format, threads }: Arguments) -> Result<Status> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get)).build_global()?;
+    match command {
+        Command::Solve(arguments) => solve::run(&arguments, format),
+        Command::Build(arguments) => build::run(&arguments, format),
+        Command::Info(arguments) => info::run(&arguments, format),
+        Command::Verify(arguments) => verify::run(&arguments, format),
+        Command::Tables(arguments) => tables::run(&arguments, format),
+        Command::Random(arguments) => random::run(&arguments, format),
+    }
+}
+
+fn main() -> ExitCode {
+    ExitCode::from(run(Arguments::parse()).unwrap_or_else(|error| exit::report(&error)) as u8)
+}
