@@ -21,7 +21,7 @@ pub(crate) fn beam<K: Kernel>(
     let estimate = best_estimate(course.ahead).max(1) as i32;
     // A parent's trail is four times its place in the beam, so a child's names its parent and its move.
     let mut limits = Limits::new(course, bound);
-    limits.levels.iter_mut().for_each(|level| level.trail_unit = 1);
+    limits.trail_units.fill(1);
     let mut links: Vec<Vec<u32>> = Vec::new();
     let (mut stack, mut layer) = (Stack::new(kernel), vec![kernel.root()]);
     let mut by_rank: Vec<Vec<K::Node>> = Vec::new();

@@ -9,7 +9,6 @@ use crate::pruning::Automaton;
 pub(crate) const MAX_LANES: usize = 16;
 /// The moves that fit in a node's trail.
 pub(crate) const TRAIL_MOVES: usize = 32;
-const NO_CAP: i32 = i32::MAX;
 
 /// A lane, with its values for the other end of one board's solution.
 #[derive(Clone)]
@@ -78,58 +77,52 @@ impl<'a> Course<'a> {
     }
 }
 
-/// What holds for the children at one depth.
-#[derive(Clone, Copy)]
-pub(crate) struct Level {
-    /// The largest waste.
-    pub cap: i32,
-    /// The same as the first of four signed bytes, with no limit in the others.
-    pub cap_bytes: [i8; 4],
-    /// A child's trail is its parent's plus this times the move's direction.
-    pub trail_unit: u64,
-}
-
-/// Which children a kernel keeps.
+/// Which children a kernel keeps, and what it records of their paths.
 #[derive(Clone)]
 pub(crate) struct Limits {
     pub bound: usize,
     /// The most detours in each lane.
     pub detours: [i16; MAX_LANES],
-    /// By the child's depth.
-    pub levels: Vec<Level>,
+    /// The largest waste down to the depth `half`.
+    pub cap: i32,
+    pub half: usize,
+    /// By the child's depth: its trail is its parent's plus this times the move's direction.
+    pub trail_units: Vec<u64>,
 }
 
 impl Limits {
     /// Keeps what may lie on a solution of at most `bound` moves.
     pub fn new(course: &Course<'_>, bound: usize) -> Self {
-        let levels = vec![Level { cap: NO_CAP, cap_bytes: [i8::MAX; 4], trail_unit: 0 }; bound + 2];
-        let mut limits = Self { bound, detours: [i16::MAX; MAX_LANES], levels };
+        let trail_units = vec![0; (bound + 1).max(256)];
+        let mut limits = Self { bound, detours: [i16::MAX; MAX_LANES], cap: 0, half: 0, trail_units };
         limits.lower_bound_to(course, bound);
         limits.record_trail_after(0);
         limits
     }
 
     /// Also keeps the waste to at most `cap` down to depth `half`.
-    pub fn with_cap(mut self, cap: i32, half: usize) -> Self {
-        for level in self.levels.iter_mut().take(half + 1) {
-            (level.cap, level.cap_bytes[0]) = (cap, cap.clamp(-1, i8::MAX.into()) as i8);
-        }
-        self
+    pub fn with_cap(self, cap: i32, half: usize) -> Self {
+        Self { cap, half, ..self }
     }
 
     pub fn lower_bound_to(&mut self, course: &Course<'_>, bound: usize) {
         self.bound = bound;
         for (most, (gauge, looks_ahead)) in self.detours.iter_mut().zip(course.lanes()) {
-            *most =
-                detours_between(if looks_ahead { best_estimate(course.ahead) } else { gauge.estimate }, bound) as i16;
+            let estimate = if looks_ahead { best_estimate(course.ahead) } else { gauge.estimate };
+            *most = detours_between(estimate, bound) as i16;
         }
+    }
+
+    #[inline(always)]
+    pub fn allows_waste(&self, waste: i32, depth: usize) -> bool {
+        (waste <= self.cap) | (depth > self.half)
     }
 
     /// Makes trails hold the moves that follow `depth`, two bits each, the first lowest.
     pub fn record_trail_after(&mut self, depth: usize) {
-        for (child_depth, level) in self.levels.iter_mut().enumerate() {
-            let index = child_depth.checked_sub(depth + 1).filter(|&index| index < TRAIL_MOVES);
-            level.trail_unit = index.map_or(0, |index| 1 << (2 * index));
+        self.trail_units.fill(0);
+        for (index, unit) in self.trail_units.iter_mut().skip(depth + 1).take(TRAIL_MOVES).enumerate() {
+            *unit = 1 << (2 * index);
         }
     }
 }

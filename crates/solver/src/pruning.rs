@@ -174,6 +174,12 @@ impl Automaton {
         self.starts[blank]
     }
 
+    /// [`Self::next`] for every state.
+    #[cfg(target_arch = "x86_64")]
+    pub fn rows(&self) -> &[[u32; 4]] {
+        &self.next
+    }
+
     /// The state after each direction.
     #[inline(always)]
     pub fn next(&self, state: u32) -> &[u32; 4] {

@@ -12,7 +12,7 @@ pub(crate) const BATCH: usize = 64;
 
 /// What all kernels' nodes have in common.
 pub(crate) trait Node: Copy + Send + Sync {
-    /// Each cell's tile; 0 beyond the board.
+    /// Each cell's tile, and a constant beyond the board.
     fn tiles(&self) -> &[u8; 25];
     fn depth(&self) -> usize;
     fn detours(&self, lane: usize) -> i32;
@@ -87,15 +87,10 @@ struct MoveList {
 }
 
 impl MoveList {
+    /// From a four-bit mask of directions per parent.
     #[inline(always)]
-    fn new() -> Self {
+    fn new(masks: &[u8; BATCH], parents: usize) -> Self {
         const { assert!(4 * BATCH <= 256, "an entry is a byte") };
-        Self { entries: [0; 4 * BATCH + 4], len: 0 }
-    }
-
-    /// Adds the directions whose bits are set in the four-bit `mask`.
-    #[inline(always)]
-    fn push(&mut self, parent: usize, mask: usize) {
         /// The set bits' numbers, a byte each.
         const DIRECTIONS: [u32; 16] = {
             let mut lists = [0; 16];
@@ -106,9 +101,18 @@ impl MoveList {
             }
             lists
         };
-        let entries = DIRECTIONS[mask % 16] + parent as u32 * 0x0404_0404;
-        self.entries[self.len % (4 * BATCH)..][..4].copy_from_slice(&entries.to_le_bytes());
-        self.len += mask.count_ones() as usize;
+        let mut list = Self { entries: [0; 4 * BATCH + 4], len: 0 };
+        // Eight masks a load keep the stores' addresses from waiting on loads.
+        for (group, &masks) in (0..).zip(&masks.as_chunks().0[..parents.div_ceil(8)]) {
+            let masks = u64::from_le_bytes(masks);
+            for parent in 0..8 {
+                let mask = masks >> (8 * parent) & 15;
+                let entries = DIRECTIONS[mask as usize] + (8 * group + parent) * 0x0404_0404;
+                list.entries[list.len % (4 * BATCH)..][..4].copy_from_slice(&entries.to_le_bytes());
+                list.len += mask.count_ones() as usize;
+            }
+        }
+        list
     }
 
     /// Each move's parent and direction.

@@ -135,7 +135,7 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
         (node.moved_tile, node.moved_to) = (tile, blank as u8);
         node.depth += 1;
         node.state = self.course.automaton.next(node.state)[direction];
-        node.trail += limits.levels[usize::from(node.depth)].trail_unit * direction as u64;
+        node.trail += limits.trail_units.get(usize::from(node.depth)).unwrap_or(&0) * direction as u64;
     }
 
     /// Takes in the moved tile's new `entry`, and returns how much the lane's value rose.
@@ -184,11 +184,12 @@ fn expand<const LANES: usize, const TERMS: usize>(
     parents: &[u32],
     free: &mut [u32],
 ) -> Expansion {
-    let mut moves = MoveList::new();
-    for (index, &parent) in parents.iter().enumerate() {
+    let mut masks = [0; BATCH];
+    for (mask, &parent) in masks.iter_mut().zip(parents) {
         let next = kernel.course.automaton.next(pool[parent as usize].state);
-        moves.push(index, (0..4).map(|direction| usize::from(next[direction] != REFUSED) << direction).sum());
+        *mask = (0..4).map(|direction| u8::from(next[direction] != REFUSED) << direction).sum();
     }
+    let moves = MoveList::new(&masks, parents.len());
     for ((parent, direction), &child) in moves.iter().zip(&*free) {
         pool[child as usize] = pool[parents[parent] as usize];
         kernel.slide(&mut pool[child as usize], direction, limits);
@@ -210,7 +211,7 @@ fn expand<const LANES: usize, const TERMS: usize>(
             node.detours[number] = node.detours[number].wrapping_add(detours as i16);
             let mut within = node.detours[number] <= limits.detours[number];
             if !kernel.course.behind.is_empty() {
-                within &= node.waste(&kernel.course) <= limits.levels[usize::from(node.depth)].cap;
+                within &= limits.allows_waste(node.waste(&kernel.course), node.depth.into());
             }
             free.swap(kept, index);
             kept += usize::from(within);

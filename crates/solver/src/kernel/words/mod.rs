@@ -16,6 +16,8 @@ const LANE_TERMS: usize = 4;
 const MAX_BOUND: usize = 250;
 /// Arrays by cell or tile have this length, so that an index needs no check.
 const PADDED: usize = 32;
+const BLANK: usize = 30;
+const DEPTH: usize = 31;
 
 /// Whether these lanes could be searched by move words, if their tables have them.
 pub(crate) fn words_can_hold(ahead: &[Lane], behind: &[Lane]) -> bool {
@@ -34,39 +36,42 @@ pub(crate) struct WordsNode<const PAIRS: usize> {
     words: [Pair; PAIRS],
     /// Each term's place in its move words, in bytes.
     offsets: [Pair; PAIRS],
-    board: NodeBoard,
-    trail: u64,
-    state: u32,
-    detours: [i8; 4],
+    /// By cell, and then the blank's cell and the depth at [`BLANK`] and [`DEPTH`].
+    tiles: [u8; PADDED],
+    /// The automaton's state after each direction.
+    next: [u32; 4],
+    state: State,
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, align(32))]
-struct NodeBoard {
-    tiles: [u8; 25],
-    blank: u8,
-    depth: u8,
+/// A node's small fields: one 128-bit vector.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct State {
+    detours: [i8; 4],
+    /// The tile in each direction from the blank, or 0 at the edge.
+    near: [u8; 4],
+    trail: u64,
 }
 
 impl<const PAIRS: usize> Node for WordsNode<PAIRS> {
     fn tiles(&self) -> &[u8; 25] {
-        &self.board.tiles
+        self.tiles.first_chunk().expect("the padding comes last")
     }
 
     fn depth(&self) -> usize {
-        self.board.depth.into()
+        self.tiles[DEPTH].into()
     }
 
     fn detours(&self, lane: usize) -> i32 {
-        self.detours[lane].into()
+        self.state.detours[lane].into()
     }
 
     fn trail(&self) -> u64 {
-        self.trail
+        self.state.trail
     }
 
     fn set_trail(&mut self, trail: u64) {
-        self.trail = trail;
+        self.state.trail = trail;
     }
 }
 
@@ -110,13 +115,13 @@ impl<'a, const PAIRS: usize> WordsKernel<'a, PAIRS> {
         let mut root = WordsNode {
             words: [Pair::default(); PAIRS],
             offsets: [Pair::default(); PAIRS],
-            board: NodeBoard { tiles: [0; 25], blank: blank as u8, depth: 0 },
-            trail: 0,
-            state: course.automaton.start(blank),
-            detours: [0; 4],
+            tiles: [0; PADDED],
+            next: *course.automaton.next(course.automaton.start(blank)),
+            state: State { detours: [0; 4], near: [0; 4], trail: 0 },
         };
-        root.board.tiles.iter_mut().zip(course.from.tiles()).for_each(|(cell, &tile)| *cell = tile as u8);
-        root.detours.iter_mut().zip(course.root_detours()).for_each(|(count, start)| *count = start as i8);
+        root.tiles.iter_mut().zip(course.from.tiles()).for_each(|(cell, &tile)| *cell = tile as u8);
+        root.tiles[BLANK] = blank as u8;
+        root.state.detours.iter_mut().zip(course.root_detours()).for_each(|(count, start)| *count = start as i8);
 
         let mut roles = vec![[Role::default(); 4]; size.cells()];
         let mut looks_back = [0; 4];
@@ -145,11 +150,12 @@ impl<'a, const PAIRS: usize> WordsKernel<'a, PAIRS> {
         for (cell, near) in neighbours.iter_mut().enumerate().take(size.cells()) {
             *near = Direction::ALL.map(|direction| size.neighbour(cell, direction).unwrap_or(cell) as u8);
         }
+        root.state.near = neighbours[blank].map(|cell| root.tiles[usize::from(cell)]);
         #[cfg(not(target_arch = "x86_64"))]
         let _ = portable;
         Some(Self {
             #[cfg(target_arch = "x86_64")]
-            avx2: if portable { None } else { avx2::Avx2::new(&roles) },
+            avx2: if portable { None } else { avx2::Avx2::new(&roles, &neighbours[..size.cells()]) },
             course,
             roles,
             looks_back,
