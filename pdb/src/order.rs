@@ -24,15 +24,24 @@ pub(crate) fn factorial(n: usize) -> usize {
     FACTORIALS[n]
 }
 
-/// The set of the slots' distinct `cells`, and the number of their order.
+/// Stands for the cell of a slot that a pattern does not have.
+pub const NO_CELL: u8 = 31;
+
+/// Per slot, what each later slot with a smaller cell adds to an order's number.
+pub(crate) fn order_weights(tiles: usize) -> [u32; MAX_TILES] {
+    std::array::from_fn(|slot| factorial(tiles.saturating_sub(slot + 1)) as u32)
+}
+
+/// The set of the first `SLOTS` slots' cells, and the number of their order.
 #[inline(always)]
-pub(crate) fn set_and_order(cells: impl DoubleEndedIterator<Item = u8>) -> (Cells, usize) {
+pub(crate) fn set_and_order<const SLOTS: usize>(cell_of: impl Fn(usize) -> u8, weights: &[u32; MAX_TILES]) -> (Cells, u32) {
     let (mut set, mut order) = (0, 0);
-    for (cell, weight) in cells.rev().zip(&FACTORIALS) {
-        order += rank_in(set, cell.into()) * weight;
+    for slot in (0..SLOTS).rev() {
+        let cell = cell_of(slot) % 32;
+        order += rank_in(set, cell.into()) as u32 * weights[slot];
         set |= 1 << cell;
     }
-    (set, order)
+    (set & !(1 << NO_CELL), order)
 }
 
 /// All orders of `tiles` slots, by number.
@@ -67,8 +76,8 @@ mod tests {
             assert_eq!(all.len(), factorial(tiles));
             assert!(all.is_sorted_by(|a, b| a < b));
             for (number, order) in all.iter().enumerate() {
-                let spread = order[..tiles].iter().map(|rank| 3 * rank + 1);
-                assert_eq!(set_and_order(spread).1, number);
+                let spread = |slot: usize| if slot < tiles { 3 * order[slot] + 1 } else { NO_CELL };
+                assert_eq!(set_and_order::<8>(spread, &order_weights(tiles)).1 as usize, number);
             }
         }
     }

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use slidepdb_puzzle::{Direction, Size};
 
 use crate::cells::{Cells, Grid, members, rank_in, subsets};
-use crate::{Kind, order::factorial};
+use crate::order::{factorial, order_weights};
+use crate::{Kind, MAX_TILES};
 
 /// A set's number is the sum of two lookups: by its first `LOW_CELLS` cells, and by the rest.
 const LOW_CELLS: usize = 13;
@@ -52,6 +53,9 @@ pub(crate) struct Ranking {
     pub size: Size,
     pub tiles: usize,
     pub grid: Grid,
+    /// The orders of a set.
+    pub orders: usize,
+    pub order_weights: [u32; MAX_TILES],
     by_low_cells: Vec<u32>,
     by_high_cells: Vec<u32>,
     /// With one more at the end, which holds the number of nodes.
@@ -103,7 +107,7 @@ impl Ranking {
         let high_share = |high: Cells| share(high << LOW_CELLS, tiles.saturating_sub(high.count_ones() as usize));
         let by_low_cells = (0..1 << low_cells).map(|low| share(low, 0)).collect();
         let by_high_cells = (0..1 << (size.cells() - low_cells)).map(high_share).collect();
-        Self { size, tiles, grid, by_low_cells, by_high_cells, sets }
+        Self { size, tiles, grid, orders: factorial(tiles), order_weights: order_weights(tiles), by_low_cells, by_high_cells, sets }
     }
 
     pub fn node_count(&self) -> usize {
@@ -112,7 +116,7 @@ impl Ranking {
 
     pub fn entries(&self, kind: Kind) -> u64 {
         let blocks = if kind == Kind::Classic { self.sets.len() - 1 } else { self.node_count() };
-        blocks as u64 * factorial(self.tiles) as u64
+        blocks as u64 * self.orders as u64
     }
 
     /// All sets, by number.
@@ -134,7 +138,12 @@ impl Ranking {
 
     #[inline]
     pub fn node(&self, set: Cells, blank: usize) -> usize {
-        self.sets[self.set_number(set)].with_blank(blank)
+        self.node_of_number(self.set_number(set), blank)
+    }
+
+    #[inline]
+    pub fn node_of_number(&self, set_number: usize, blank: usize) -> usize {
+        self.sets[set_number].with_blank(blank)
     }
 
     /// Calls `visit` with every move from every node of `set`.

@@ -7,9 +7,16 @@ use slidepdb_puzzle::Board;
 
 use crate::cells::{members, set_of};
 use crate::file::{Buffer, CheckedFile, Durability, Mapping, write_atomically};
-use crate::order::{factorial, set_and_order};
+use crate::order::{NO_CELL, factorial, set_and_order};
 use crate::ranking::{Ranking, binomial};
-use crate::{Compression, Content, Encoding, Error, FileInfo, Kind, TableSpec, View};
+use crate::{Compression, Content, Encoding, Error, FileInfo, Kind, MAX_TILES, TableSpec, View};
+
+/// Where a pattern's tiles are, as the first half of finding their entry.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Placement {
+    set_number: u32,
+    order: u32,
+}
 
 /// A pattern database. An entry is the fewest moves of the pattern's tiles that bring them to their goal cells.
 pub struct Table {
@@ -78,16 +85,32 @@ impl Table {
         &self.codes
     }
 
-    /// The number of the entry with each slot's tile at `cells` and the blank at `blank`. The cells must be distinct
-    /// cells of the board, one per slot; other arguments panic or give a meaningless number.
+    /// The placement with each slot's tile at `cell_of(slot)`. Those must be distinct cells of the board, and
+    /// [`NO_CELL`] for the slots beyond the pattern's, or the result is meaningless.
     #[inline(always)]
-    pub fn entry(&self, cells: impl DoubleEndedIterator<Item = u8>, blank: usize) -> usize {
-        let (set, order) = set_and_order(cells);
-        let block = match self.spec().kind() {
-            Kind::ZeroAware => self.ranking.node(set, blank),
-            Kind::Classic => self.ranking.set_number(set),
+    pub fn placement(&self, cell_of: impl Fn(usize) -> u8) -> Placement {
+        // A fixed number of slots leaves no branch to mispredict where tables of different sizes alternate.
+        let weights = &self.ranking.order_weights;
+        let (set, order) = if self.ranking.tiles <= 8 {
+            set_and_order::<8>(cell_of, weights)
+        } else {
+            set_and_order::<MAX_TILES>(cell_of, weights)
         };
-        block * factorial(self.ranking.tiles) + order
+        Placement { set_number: self.ranking.set_number(set) as u32, order }
+    }
+
+    /// The number of the entry for `placement` with the blank in the cell `blank`.
+    #[inline(always)]
+    pub fn entry(&self, placement: Placement, blank: usize) -> usize {
+        let block = match self.spec().kind() {
+            Kind::ZeroAware => self.ranking.node_of_number(placement.set_number as usize, blank),
+            Kind::Classic => placement.set_number as usize,
+        };
+        block * self.ranking.orders + placement.order as usize
+    }
+
+    fn code_at(&self, cell_of: impl Fn(u8) -> u8, cells: &[u8], blank: usize) -> u8 {
+        self.code(self.entry(self.placement(|slot| cells.get(slot).map_or(NO_CELL, |&cell| cell_of(cell))), blank))
     }
 
     /// What `entry` holds, in the table's [`Encoding`].
@@ -108,7 +131,7 @@ impl Table {
             return Err(Error::BadRequest(format!("{self} is not the table for this view and board")));
         }
         let (cells, blank) = (view.cells(board), view.symmetry().cell(board.blank()));
-        let code = usize::from(self.code(self.entry(cells.iter().copied(), blank)));
+        let code = usize::from(self.code_at(|cell| cell, &cells, blank));
         match self.spec().encoding() {
             Encoding::Byte => Ok(code),
             Encoding::Nibble => {
@@ -133,7 +156,7 @@ impl Table {
             let set = set_of(cells.iter().map(|&cell| cell.into()));
             // Going down flips bit 1 of an even value, and keeps that of an odd one.
             let is_even = grid.parity(set, pattern.cells) == 0;
-            let lower_code = self.code(self.entry(cells.iter().copied(), blank)) ^ u8::from(is_even);
+            let lower_code = self.code_at(|cell| cell, &cells, blank) ^ u8::from(is_even);
             let region = grid.region(set, blank);
             let mut moves = slidepdb_puzzle::Direction::ALL.into_iter().flat_map(|direction| {
                 let step = pattern.size().step(direction);
@@ -141,7 +164,7 @@ impl Table {
             });
             let moved = |cell: u8, from: usize, to: usize| if usize::from(cell) == from { to as u8 } else { cell };
             let (from, to) = moves.find(|&(from, to)| {
-                self.code(self.entry(cells.iter().map(|&cell| moved(cell, from, to)), from)) == lower_code
+                self.code_at(|cell| moved(cell, from, to), &cells, from) == lower_code
             })?;
             cells.iter_mut().for_each(|cell| *cell = moved(*cell, from, to));
             blank = from;

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use crate::MAX_TILES;
-use crate::order::{Order, SORTED, factorial, orders, rank_after_move, set_and_order};
+use crate::order::{Order, SORTED, factorial, order_weights, orders, rank_after_move, set_and_order};
 
 pub(crate) const WORD_BITS: usize = 16;
 pub(crate) const CHUNK_WORDS: usize = 16;
@@ -85,7 +85,8 @@ impl BlockLayout {
     /// For blocks of `tiles` slots on a board `width` wide, where a move passes at most `width - 1` tiles.
     pub fn new(tiles: usize, width: usize) -> Self {
         let group = renamings(tiles);
-        let number = |order: &Order| set_and_order(order[..tiles].iter().copied()).1;
+        let weights = order_weights(tiles);
+        let number = |order: &Order| set_and_order::<MAX_TILES>(|slot| order[slot], &weights).1 as usize;
         let mut positions = vec![u32::MAX; factorial(tiles)];
         let mut words: Vec<Order> = Vec::new();
         for (first, order) in orders(tiles).enumerate() {

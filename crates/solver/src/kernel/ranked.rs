@@ -1,6 +1,6 @@
 //! The kernel that looks entries up in the tables themselves. It takes any kind, encoding and pattern size.
 use multiversion::multiversion;
-use slidepdb_pdb::{Encoding, MAX_TILES, Table};
+use slidepdb_pdb::{Encoding, MAX_TILES, NO_CELL, Placement, Table};
 use slidepdb_puzzle::{Direction, Size};
 
 use super::{BATCH, Expansion, Kernel, MoveList, Node, prefetch};
@@ -52,17 +52,24 @@ impl<const LANES: usize, const TERMS: usize> Node for RankedNode<LANES, TERMS> {
 
 struct Lookup<'a> {
     table: &'a Table,
+    /// The table's, at hand.
+    bytes: &'a [u8],
+    bits: usize,
+    /// By slot. The padding leads, through a node's cells and `turned`, to [`NO_CELL`].
     tiles: [u8; MAX_TILES],
-    tile_count: usize,
     /// The table's cell for each cell of the board.
     turned: [u8; PADDED],
 }
 
 impl Lookup<'_> {
     #[inline(always)]
-    fn entry(&self, cells: &[u8; PADDED]) -> usize {
-        let cell_of = |tile: u8| self.turned[usize::from(cells[usize::from(tile) % PADDED]) % PADDED];
-        self.table.entry(self.tiles[..self.tile_count].iter().map(|&tile| cell_of(tile)), cell_of(0).into())
+    fn cell_of(&self, tile: u8, cells: &[u8; PADDED]) -> u8 {
+        self.turned[usize::from(cells[usize::from(tile) % PADDED]) % PADDED]
+    }
+
+    #[inline(always)]
+    fn placement(&self, cells: &[u8; PADDED]) -> Placement {
+        self.table.placement(#[inline(always)] |slot| self.cell_of(self.tiles[slot], cells))
     }
 }
 
@@ -79,6 +86,8 @@ struct LaneLookups {
 pub(crate) struct RankedKernel<'a, const LANES: usize, const TERMS: usize> {
     course: Course<'a>,
     size: Size,
+    /// By direction.
+    steps: [isize; 4],
     lookups: Vec<Lookup<'a>>,
     lanes: Vec<LaneLookups>,
     root: RankedNode<LANES, TERMS>,
@@ -91,7 +100,7 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
             return None;
         }
         let (size, state) = (course.from.size(), course.automaton.start(course.from.blank()));
-        let (tiles, cells, detours, known) = ([0; PADDED], [0; PADDED], [0; LANES], [0; TERMS]);
+        let (tiles, cells, detours, known) = ([0; PADDED], [NO_CELL; PADDED], [0; LANES], [0; TERMS]);
         let mut root =
             RankedNode { tiles, cells, trail: 0, state, detours, known, depth: 0, moved_tile: 0, moved_to: 0 };
         for (cell, &tile) in course.from.tiles().iter().enumerate() {
@@ -103,8 +112,8 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
             let sign = if looks_ahead { 1 } else { -1 };
             let mut lane = LaneLookups { term_of: [0; PADDED], homes: [0; PADDED], sign };
             for (term, &value) in gauge.lane.terms.iter().zip(&gauge.values) {
-                let (symmetry, tile_count) = (term.view.symmetry(), term.view.tiles().len());
-                let mut lookup = Lookup { table: &term.table, tiles: [0; MAX_TILES], tile_count, turned: [0; PADDED] };
+                let symmetry = term.view.symmetry();
+                let mut lookup = Lookup { table: &term.table, bytes: term.table.bytes(), bits: term.table.spec().encoding().bits(), tiles: [NO_CELL; MAX_TILES], turned: [NO_CELL; PADDED] };
                 (0..size.cells()).for_each(|cell| lookup.turned[cell] = symmetry.cell(cell) as u8);
                 for (slot, (&tile, home)) in term.view.tiles().iter().zip(term.view.pattern().goal_cells()).enumerate()
                 {
@@ -115,27 +124,27 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
                 root.known[lookups.len()] = match term.table.spec().encoding() {
                     Encoding::Bit if looks_ahead => value as u8,
                     Encoding::Bit => 0,
-                    _ => term.table.code(lookup.entry(&root.cells)),
+                    _ => term.table.code(term.table.entry(lookup.placement(&root.cells), lookup.cell_of(0, &root.cells).into())),
                 };
                 lookups.push(lookup);
             }
             lanes.push(lane);
         }
-        Some(Self { course, size, lookups, lanes, root })
+        Some(Self { course, size, steps: Direction::ALL.map(|direction| size.step(direction)), lookups, lanes, root })
     }
 
-    /// Turns a copy of a parent into its child, all but for what the tables say.
+    /// Makes `child` from `parent`, all but for what the tables say.
     #[inline(always)]
-    fn slide(&self, node: &mut RankedNode<LANES, TERMS>, direction: usize, limits: &Limits) {
-        let blank = usize::from(node.cells[0]) % PADDED;
-        let target = blank.wrapping_add_signed(self.size.step(Direction::ALL[direction])) % PADDED;
-        let tile = node.tiles[target];
-        (node.tiles[blank], node.tiles[target]) = (tile, 0);
-        (node.cells[usize::from(tile) % PADDED], node.cells[0]) = (blank as u8, target as u8);
-        (node.moved_tile, node.moved_to) = (tile, blank as u8);
-        node.depth += 1;
-        node.state = self.course.automaton.next(node.state)[direction];
-        node.trail += limits.trail_units.get(usize::from(node.depth)).unwrap_or(&0) * direction as u64;
+    fn slide(&self, parent: &RankedNode<LANES, TERMS>, direction: usize, limits: &Limits, child: &mut RankedNode<LANES, TERMS>) {
+        let blank = usize::from(parent.cells[0]) % PADDED;
+        let target = blank.wrapping_add_signed(self.steps[direction]) % PADDED;
+        let tile = parent.tiles[target];
+        *child = *parent;
+        (child.tiles[blank], child.tiles[target]) = (tile, 0);
+        (child.cells[usize::from(tile) % PADDED], child.cells[0]) = (blank as u8, target as u8);
+        (child.moved_tile, child.moved_to, child.depth) = (tile, blank as u8, parent.depth + 1);
+        child.state = self.course.automaton.next(parent.state)[direction];
+        child.trail = parent.trail + limits.trail_units.get(parent.depth() + 1).unwrap_or(&0) * direction as u64;
     }
 
     /// Takes in the moved tile's new `entry`, and returns how much the lane's value rose.
@@ -191,19 +200,27 @@ fn expand<const LANES: usize, const TERMS: usize>(
     }
     let moves = MoveList::new(&masks, parents.len());
     for ((parent, direction), &child) in moves.iter().zip(&*free) {
-        pool[child as usize] = pool[parents[parent] as usize];
-        kernel.slide(&mut pool[child as usize], direction, limits);
+        let [node, child] = pool.get_disjoint_mut([parents[parent] as usize, child as usize]).expect("a free node is no parent");
+        kernel.slide(node, direction, limits, child);
     }
 
     // A lane is asked only about the children that the lanes before it kept.
     let mut kept = moves.len;
-    let mut entries = [0; 4 * BATCH];
+    let (mut placements, mut entries) = ([(Placement::default(), 0, 0); 4 * BATCH], [0; 4 * BATCH]);
     for (number, lane) in kernel.lanes.iter().enumerate() {
-        for (entry, &child) in entries.iter_mut().zip(&free[..kept]) {
+        // Short loops let the processor overlap the cache misses of many children.
+        for (found, &child) in placements.iter_mut().zip(&free[..kept]) {
             let node = &pool[child as usize];
-            let lookup = &kernel.lookups[usize::from(lane.term_of[usize::from(node.moved_tile) % PADDED])];
-            *entry = lookup.entry(&node.cells);
-            prefetch(lookup.table.bytes().as_ptr().wrapping_add(*entry * lookup.table.spec().encoding().bits() / 8));
+            let term = lane.term_of[usize::from(node.moved_tile) % PADDED];
+            let lookup = &kernel.lookups[usize::from(term)];
+            *found = (lookup.placement(&node.cells), term, lookup.cell_of(0, &node.cells));
+        }
+        for (entry, &(placement, term, blank)) in entries.iter_mut().zip(&placements[..kept]) {
+            *entry = kernel.lookups[usize::from(term)].table.entry(placement, blank.into());
+        }
+        for (&entry, &(_, term, _)) in entries.iter().zip(&placements[..kept]) {
+            let lookup = &kernel.lookups[usize::from(term)];
+            prefetch(lookup.bytes.as_ptr().wrapping_add(entry * lookup.bits / 8));
         }
         for (index, &entry) in entries[..std::mem::take(&mut kept)].iter().enumerate() {
             let node = &mut pool[free[index] as usize];

@@ -1,0 +1,60 @@
+//! Korf's 100 boards of the 15-puzzle.
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use slidepdb_pdb::{Partition, Silent, Store};
+use slidepdb_puzzle::{Board, Goal};
+use slidepdb_solver::{Options, Solver};
+
+use crate::baseline::Baseline;
+use crate::{Setup, boards, median};
+
+const RUNS: usize = 5;
+
+/// Times the search alone, on one thread, with the tables open and their pages touched on both sides.
+pub fn korf100(setup: &Setup) -> Result<()> {
+    let cases = boards::read(&setup.data.join("korf100.csv"))?;
+    let boards: Vec<Board> = cases.iter().map(|case| case.board.clone()).collect();
+    let goal = Goal::First.board(boards[0].size())?;
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    println!("korf100 on one thread, median of {RUNS}");
+
+    let (baseline, mut generated) = (Baseline::new()?, 0);
+    let baseline_seconds = median(RUNS, || {
+        let started = Instant::now();
+        generated = 0;
+        for case in &cases {
+            let (length, nodes) = baseline.solve(&case.board);
+            case.check("the baseline", length)?;
+            generated += nodes;
+        }
+        Ok(started.elapsed().as_secs_f64())
+    })?;
+    println!("  recursive IDA*, classic 7-8: {baseline_seconds:.3} s, {generated} generated");
+
+    for name in ["7-8", "6-6-3"] {
+        let partition = Partition::named(name).context("unknown partition")?;
+        let mut solver = Solver::new(Options::default().store(Store::new(&setup.store)).tables(partition));
+        let mut solve_all = || {
+            let (started, mut results) = (Instant::now(), Vec::new());
+            one_thread.install(|| {
+                solver.solve_all(&boards, &goal, &Silent, |result| {
+                    results.push(result);
+                    true
+                });
+            });
+            let (seconds, mut generated) = (started.elapsed().as_secs_f64(), 0);
+            for (case, result) in cases.iter().zip(results) {
+                let solution = result?;
+                case.check("slidepdb", solution.length().unwrap_or(0))?;
+                generated += solution.generated();
+            }
+            anyhow::Ok((seconds, generated))
+        };
+        solve_all()?;
+        let seconds = median(RUNS, || Ok(solve_all()?.0))?;
+        let (generated, ratio) = (solve_all()?.1, baseline_seconds / seconds);
+        println!("  slidepdb, {name}: {seconds:.3} s, {generated} generated, {ratio:.2} times the baseline");
+    }
+    Ok(())
+}

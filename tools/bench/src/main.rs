@@ -1,0 +1,75 @@
+//! Measures slidepdb beside its baselines and peers, in one run. `docs/performance.md` has the results.
+mod baseline;
+mod boards;
+mod building;
+mod fifteen;
+mod process;
+mod twenty_four;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Section {
+    /// Tables and move words
+    Build,
+    /// Korf's 100 boards of the 15-puzzle
+    Fifteen,
+    /// What checking adds to a warm solve
+    Checking,
+    /// 16 easy boards of the 24-puzzle
+    Quick,
+    /// 10 middling boards of the 24-puzzle
+    Middling,
+    /// All 50 boards of Korf and Felner, as a table; this takes most of an hour
+    Korf50,
+    /// clausecker/24puzzle, on a few easy boards and one table
+    Peer,
+}
+
+/// Measures the `slidepdb` program that stands beside this one.
+#[derive(Parser)]
+struct Setup {
+    /// What to measure
+    #[arg(required = true)]
+    sections: Vec<Section>,
+    /// The folder with korf100.csv, korf50.csv and korf50-quick.csv
+    #[arg(long)]
+    data: PathBuf,
+    /// A store to keep between runs; it is filled before anything is timed
+    #[arg(long)]
+    store: PathBuf,
+    /// The `run` script of the C prototype
+    #[arg(long)]
+    yardstick: Option<PathBuf>,
+    /// A built checkout of clausecker/24puzzle, with its tables in pdbs/ and its automaton in prune.fsm
+    #[arg(long)]
+    peer: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let setup = Setup::parse();
+    println!("{}", process::processor());
+    for section in &setup.sections {
+        println!();
+        match section {
+            Section::Build => building::tables(&setup),
+            Section::Fifteen => fifteen::korf100(&setup),
+            Section::Checking => building::checking(&setup),
+            Section::Quick => twenty_four::quick(&setup),
+            Section::Middling => twenty_four::middling(&setup),
+            Section::Korf50 => twenty_four::korf50(&setup),
+            Section::Peer => twenty_four::peer(&setup),
+        }?;
+    }
+    Ok(())
+}
+
+/// The middle one of `runs` results.
+fn median(runs: usize, mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    let mut results = (0..runs).map(|_| measure()).collect::<Result<Vec<_>>>()?;
+    results.sort_by(f64::total_cmp);
+    Ok(results[runs / 2])
+}

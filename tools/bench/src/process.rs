@@ -1,0 +1,55 @@
+//! Runs and times other programs.
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+pub struct Run {
+    pub output: String,
+    /// For the whole process.
+    pub seconds: f64,
+    /// The most resident memory, mapped files included. 0 where the system does not say.
+    pub peak_gigabytes: f64,
+}
+
+pub fn run(command: &mut Command) -> Result<Run> {
+    let started = Instant::now();
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().with_context(|| format!("{command:?}"))?;
+    let status_file = format!("/proc/{}/status", child.id());
+    let watcher = std::thread::spawn(move || {
+        let peak = || {
+            let status = std::fs::read_to_string(&status_file).ok()?;
+            let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+            std::thread::sleep(Duration::from_millis(50));
+            kilobytes.trim_end_matches("kB").trim().parse::<f64>().ok()
+        };
+        std::iter::from_fn(peak).fold(0.0, f64::max) * 1024e-9
+    });
+    let mut output = String::new();
+    child.stdout.take().context("no output")?.read_to_string(&mut output)?;
+    let (status, seconds) = (child.wait()?, started.elapsed().as_secs_f64());
+    ensure!(status.success(), "{command:?} failed with {status}");
+    Ok(Run { output, seconds, peak_gigabytes: watcher.join().unwrap_or(0.0) })
+}
+
+/// `slidepdb` with JSON output, on `threads` threads and with `store`. `arguments` are split at spaces.
+pub fn slidepdb(store: &Path, threads: usize, arguments: &str) -> Result<Command> {
+    let program = std::env::current_exe()?.with_file_name(format!("slidepdb{}", std::env::consts::EXE_SUFFIX));
+    let mut command = Command::new(program);
+    command.env("SLIDEPDB_DIR", store).args(["--format", "json", "--threads", &threads.to_string()]);
+    command.args(arguments.split(' '));
+    Ok(command)
+}
+
+pub fn processor() -> String {
+    let cpus = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
+    let system = sysinfo::System::new_with_specifics(cpus).ok();
+    let brand = system.as_ref().and_then(|system| system.cpus().first()).map_or("unknown processor", |cpu| cpu.brand());
+    // Virtual machines often hide the model's name, but not its numbers.
+    let details = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let numbers = details.lines().filter(|line| line.starts_with("cpu family") || line.starts_with("model\t")).take(2);
+    let numbers: String = numbers.map(|line| format!(", {}", line.replace(['\t', ':'], ""))).collect();
+    format!("{brand}{numbers}, {} cores", rayon::current_num_threads())
+}

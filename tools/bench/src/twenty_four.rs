@@ -1,0 +1,123 @@
+//! Korf and Felner's boards of the 24-puzzle. All times are for whole processes, with default settings.
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use crate::Setup;
+use crate::boards::{self, Case};
+use crate::process::{Run, run, slidepdb};
+
+const MIDDLING: [u32; 10] = [2, 3, 20, 23, 31, 35, 43, 45, 47, 49];
+const FOR_THE_PEER: [u32; 4] = [25, 38, 40, 44];
+
+struct Solved {
+    run: Run,
+    /// Per board, the expansions and the seconds of the search.
+    boards: Vec<(f64, f64)>,
+}
+
+impl Solved {
+    fn summary(&self) -> String {
+        let expanded: f64 = self.boards.iter().map(|(expanded, _)| expanded).sum();
+        format!("{:.1} s, {expanded:.3e} expanded", self.run.seconds)
+    }
+}
+
+fn ours(setup: &Setup, cases: &[Case], threads: usize) -> Result<Solved> {
+    // This fills the store, and reads it back into memory.
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6")?)?;
+    let run = run(slidepdb(&setup.store, threads, "solve")?.arg(boards::csv_file(cases)?.path()))?;
+    ensure!(run.output.lines().count() == cases.len(), "slidepdb left boards out");
+    let board = |(case, line): (&Case, &str)| {
+        let result: Value = serde_json::from_str(line)?;
+        let number = |name: &str| result[name].as_f64().with_context(|| format!("no {name} in {line}"));
+        case.check("slidepdb", number("length")? as usize)?;
+        Ok((number("expanded")?, number("seconds")?))
+    };
+    Ok(Solved { boards: cases.iter().zip(run.output.lines()).map(board).collect::<Result<_>>()?, run })
+}
+
+/// Its script compiles it on every call, so a call without boards is timed too, and taken off.
+fn yardstick(script: &Path, cases: &[Case]) -> Result<Solved> {
+    let solve = |cases| run(Command::new(script).arg("solve").arg(boards::csv_file(cases)?.path()));
+    solve(&[])?;
+    let overhead = solve(&[])?.seconds;
+    let mut run = solve(cases)?;
+    run.seconds -= overhead;
+    let board = |(case, line): (&Case, &str)| {
+        let [_, length, expanded, seconds] = line.split(',').collect::<Vec<_>>()[..] else { anyhow::bail!("odd line {line}") };
+        case.check("the yardstick", length.parse()?)?;
+        Ok((expanded.parse()?, seconds.parse()?))
+    };
+    Ok(Solved { boards: cases.iter().zip(run.output.lines().skip(1)).map(board).collect::<Result<_>>()?, run })
+}
+
+fn one_thread_beside_yardstick(setup: &Setup, cases: &[Case]) -> Result<Solved> {
+    let solved = ours(setup, cases, 1)?;
+    println!("  slidepdb, one thread: {}", solved.summary());
+    if let Some(script) = &setup.yardstick {
+        let theirs = yardstick(script, cases)?;
+        println!("  yardstick: {}; slidepdb is {:.2} times as fast", theirs.summary(), theirs.run.seconds / solved.run.seconds);
+    }
+    Ok(solved)
+}
+
+pub fn quick(setup: &Setup) -> Result<()> {
+    let cases = boards::read(&setup.data.join("korf50-quick.csv"))?;
+    println!("korf50-quick");
+    let one = one_thread_beside_yardstick(setup, &cases)?;
+    let two = ours(setup, &cases, 2)?;
+    println!("  slidepdb, two threads: {}; {:.2} times one thread", two.summary(), one.run.seconds / two.run.seconds);
+    let alone = ours(setup, &boards::with_ids(cases, &[16]), 2)?;
+    println!("  board 16 alone, which needs four tables: {:.2} GB", alone.run.peak_gigabytes);
+    Ok(())
+}
+
+pub fn middling(setup: &Setup) -> Result<()> {
+    println!("Boards {MIDDLING:?} of korf50");
+    let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &MIDDLING);
+    one_thread_beside_yardstick(setup, &cases).map(drop)
+}
+
+pub fn korf50(setup: &Setup) -> Result<()> {
+    let cases = boards::read(&setup.data.join("korf50.csv"))?;
+    let solved = ours(setup, &cases, 2)?;
+    println!("korf50 on two threads: {}, {:.1} GB\n", solved.summary(), solved.run.peak_gigabytes);
+    println!("| Board | Length | Expanded | Seconds | Generated in 2002 | Expanded by 24puzzle |\n{}|", "|---:".repeat(6));
+    for (case, (expanded, seconds)) in cases.iter().zip(solved.boards) {
+        let published = |name: &str| case.columns.get(name).and_then(|count| count.parse().ok()).unwrap_or(f64::NAN);
+        let (paper, peer) = (published("generated_2002"), published("expanded_24puzzle"));
+        println!("| {} | {} | {expanded:.2e} | {seconds:.1} | {paper:.2e} | {peer:.2e} |", case.id, case.length);
+    }
+    Ok(())
+}
+
+pub fn peer(setup: &Setup) -> Result<()> {
+    let folder = std::path::absolute(setup.peer.as_ref().context("this section needs --peer")?)?;
+    let program = |name: &str| {
+        let mut command = Command::new(folder.join("cmd").join(name));
+        command.current_dir(&folder).args(["-j", "1"]);
+        command
+    };
+    let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &FOR_THE_PEER);
+    let mut input = tempfile::NamedTempFile::new()?;
+    cases.iter().try_for_each(|case| writeln!(input, "{}", case.tiles(",")))?;
+    let mut search = program("parsearch");
+    let theirs = run(search.args(["-t", "-m", "prune.fsm", "-d", "pdbs", "catalogues/small-compound.cat"]).arg(input.path()))?;
+    for case in &cases {
+        let line = theirs.output.lines().find_map(|line| line.strip_prefix(&case.tiles(",")));
+        case.check("24puzzle", line.and_then(|line| line.split_whitespace().next()).context("a board is missing")?.parse()?)?;
+    }
+    let solved = ours(setup, &cases, 1)?.run;
+    let compare = |theirs: f64, ours: f64| format!("24puzzle {theirs:.1} s, slidepdb {ours:.2} s, {:.0} times as fast", theirs / ours);
+    println!("On one thread\n  boards {FOR_THE_PEER:?}: {}", compare(theirs.seconds, solved.seconds));
+
+    let out = tempfile::tempdir_in(&setup.store)?;
+    let theirs = run(program("genpdb").args(["-q", "-t", "0,3,4,8,9,13,14", "-f"]).arg(out.path().join("table")))?;
+    let built = run(slidepdb(&setup.store, 1, "build --size 5x5 --tiles 3,4,8,9,13,14 --out")?.arg(out.path()))?;
+    println!("  one 6-tile table: {}", compare(theirs.seconds, built.seconds));
+    Ok(())
+}
