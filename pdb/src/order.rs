@@ -34,7 +34,10 @@ pub(crate) fn order_weights(tiles: usize) -> [u32; MAX_TILES] {
 
 /// The set of the first `SLOTS` slots' cells, and the number of their order.
 #[inline(always)]
-pub(crate) fn set_and_order<const SLOTS: usize>(cell_of: impl Fn(usize) -> u8, weights: &[u32; MAX_TILES]) -> (Cells, u32) {
+pub(crate) fn set_and_order<const SLOTS: usize>(
+    cell_of: impl Fn(usize) -> u8,
+    weights: &[u32; MAX_TILES],
+) -> (Cells, u32) {
     let (mut set, mut order) = (0, 0);
     for slot in (0..SLOTS).rev() {
         let cell = cell_of(slot) % 32;

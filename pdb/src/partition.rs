@@ -3,7 +3,6 @@ use std::fmt;
 
 use slidepdb_puzzle::{Board, Goal, Size, Symmetry, Tile};
 
-use crate::cells::set_of;
 use crate::pattern::check_size;
 use crate::{Error, Pattern, View};
 
@@ -208,19 +207,6 @@ fn swapped(cell: Tile, blank: usize) -> Tile {
 fn goal_with_blank_at(size: Size, blank: usize) -> Board {
     Board::new(size, (0..size.cells() as Tile).map(|cell| swapped(cell, blank)).collect())
         .expect("a swap keeps a board")
-}
-
-impl View {
-    /// Whether two lists of views group the tiles in the same way.
-    pub fn same_tiles(left: &[Self], right: &[Self]) -> bool {
-        let groups = |views: &[Self]| {
-            let mut groups: Vec<_> =
-                views.iter().map(|view| set_of(view.tiles().iter().map(|&tile| tile.into()))).collect();
-            groups.sort_unstable();
-            groups
-        };
-        groups(left) == groups(right)
-    }
 }
 
 /// Its name, or its tile lists.

@@ -107,7 +107,16 @@ impl Ranking {
         let high_share = |high: Cells| share(high << LOW_CELLS, tiles.saturating_sub(high.count_ones() as usize));
         let by_low_cells = (0..1 << low_cells).map(|low| share(low, 0)).collect();
         let by_high_cells = (0..1 << (size.cells() - low_cells)).map(high_share).collect();
-        Self { size, tiles, grid, orders: factorial(tiles), order_weights: order_weights(tiles), by_low_cells, by_high_cells, sets }
+        Self {
+            size,
+            tiles,
+            grid,
+            orders: factorial(tiles),
+            order_weights: order_weights(tiles),
+            by_low_cells,
+            by_high_cells,
+            sets,
+        }
     }
 
     pub fn node_count(&self) -> usize {

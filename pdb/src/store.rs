@@ -179,12 +179,12 @@ impl Store {
         Ok(true)
     }
 
-    fn open_or_make<T>(
+    fn open_or_make<T: Send>(
         &self,
         path: &Path,
         observer: &dyn Observer,
-        open: impl Fn() -> Result<T, Error>,
-        make: impl FnOnce() -> Result<(), Error>,
+        open: impl Fn() -> Result<T, Error> + Send,
+        make: impl FnOnce() -> Result<(), Error> + Send,
     ) -> Result<T, Error> {
         let can_be_made = |error: &Error| match error {
             Error::Io { cause, .. } => cause.kind() == ErrorKind::NotFound,
@@ -197,19 +197,21 @@ impl Store {
         }
         let name = file_name(path);
         let _lock = self.lock(&name, observer)?;
-        match open() {
-            Err(error) if can_be_made(&error) => {}
-            made_meanwhile => return made_meanwhile,
-        }
-        // Under the lock, temporary files of this name are those of killed processes.
-        for entry in self.entries()? {
-            let other = file_name(&entry.path);
-            if other.ends_with(TEMPORARY_SUFFIX) && finished_name(&other) == Some(&name) {
-                fs::remove_file(&entry.path).map_err(Error::io(&entry.path))?;
+        on_own_pool(path, move || {
+            match open() {
+                Err(error) if can_be_made(&error) => {}
+                made_meanwhile => return made_meanwhile,
             }
-        }
-        make()?;
-        open()
+            // Under the lock, temporary files of this name are those of killed processes.
+            for entry in self.entries()? {
+                let other = file_name(&entry.path);
+                if other.ends_with(TEMPORARY_SUFFIX) && finished_name(&other) == Some(&name) {
+                    fs::remove_file(&entry.path).map_err(Error::io(&entry.path))?;
+                }
+            }
+            make()?;
+            open()
+        })
     }
 
     fn lock(&self, name: &str, observer: &dyn Observer) -> Result<File, Error> {
@@ -238,6 +240,15 @@ impl Store {
             Err(TryLockError::Error(cause)) => Err(Error::Io { path, cause }),
         }
     }
+}
+
+/// Runs `work` on as many threads as the current pool has, but not on that pool. There, a thread that holds a lock could
+/// pick up another of the caller's tasks, and wait for its own lock.
+fn on_own_pool<T: Send>(path: &Path, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    let pool = pool.map_err(std::io::Error::other).map_err(Error::io(path))?;
+    std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn or_in_memory<T>(

@@ -163,9 +163,8 @@ impl Table {
                 members(grid.shifted(set, direction) & region).map(move |to| (to.wrapping_add_signed(-step), to))
             });
             let moved = |cell: u8, from: usize, to: usize| if usize::from(cell) == from { to as u8 } else { cell };
-            let (from, to) = moves.find(|&(from, to)| {
-                self.code_at(|cell| moved(cell, from, to), &cells, from) == lower_code
-            })?;
+            let (from, to) =
+                moves.find(|&(from, to)| self.code_at(|cell| moved(cell, from, to), &cells, from) == lower_code)?;
             cells.iter_mut().for_each(|cell| *cell = moved(*cell, from, to));
             blank = from;
         }

@@ -2,6 +2,7 @@
 use slidepdb_puzzle::{Board, Symmetry, Tile};
 
 use crate::Pattern;
+use crate::cells::set_of;
 
 /// A pattern laid over a goal: turn the board by [`symmetry`](Self::symmetry), and the cells of
 /// [`tiles`](Self::tiles) name an entry of the pattern's table.
@@ -51,6 +52,17 @@ impl View {
     /// The tile in each of the pattern's slots.
     pub fn tiles(&self) -> &[Tile] {
         &self.tiles
+    }
+
+    /// Bit `t` for each tile `t`.
+    pub(crate) fn tile_set(&self) -> u32 {
+        set_of(self.tiles.iter().map(|&tile| tile.into()))
+    }
+
+    /// Whether two partitions group the tiles in the same way.
+    pub(crate) fn same_tiles(left: &[Self], right: &[Self]) -> bool {
+        left.len() == right.len()
+            && left.iter().all(|view| right.iter().any(|other| other.tile_set() == view.tile_set()))
     }
 
     /// The table's cell for each slot's tile on `board`.

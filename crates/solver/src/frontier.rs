@@ -4,15 +4,9 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::course::{Limits, TRAIL_MOVES};
+use crate::ends::Side;
 use crate::kernel::{Kernel, Node};
 use crate::stack::{Counts, Stack};
-
-/// Which end of the solution a search starts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
-    Forward,
-    Backward,
-}
 
 /// The nodes of the first depth that has `wanted` of them, least waste first. It stays above the depth `shortest`, so
 /// none is the target.

@@ -14,7 +14,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 mod beam;
+mod choice;
 mod course;
+mod ends;
 mod frontier;
 mod kernel;
 mod lane;
@@ -22,10 +24,13 @@ mod options;
 mod outfit;
 mod pass;
 mod pruning;
+mod sample;
 mod search;
 mod shelf;
 mod solution;
 mod solver;
+#[cfg(test)]
+mod split_tests;
 mod stack;
 mod watch;
 

@@ -5,12 +5,14 @@
 //! counted in expansions, so the choices do not depend on the machine's load.
 use std::time::Duration;
 
-use slidepdb_pdb::{Error, Observer, Partition, TableSet};
+use slidepdb_pdb::{Error, Library, Observer, Partition, TableSet};
 use slidepdb_puzzle::Board;
 
 use crate::course::MAX_LANES;
+use crate::ends::Side;
 use crate::kernel::words_can_hold;
 use crate::lane::Lane;
+use crate::pruning::Pruning;
 use crate::search::{GROWTH, Search};
 use crate::shelf::{LanePlan, Shelf};
 use crate::{Algorithm, KernelChoice, Options, SolveError};
@@ -19,6 +21,10 @@ use crate::{Algorithm, KernelChoice, Options, SolveError};
 pub(crate) const SPLIT_EXPANSIONS: u64 = 300_000;
 /// One thread's rough seconds per expansion with ranked lookups.
 const EXPANSION_SECONDS: f64 = 150e-9;
+/// Partitions are chosen by samples of this width when an iteration is foreseen to expand this many nodes.
+const CHOICES: [(u64, usize); 2] = [(200_000_000, 24), (6_000_000_000, 200)];
+/// Choosing saves about a third of a search by move words, which is a fifteenth of what ranked lookups would cost.
+const CHOICE_STAKE: u32 = 15;
 /// A price that is always paid.
 const PETTY: Duration = Duration::from_millis(15);
 
@@ -27,6 +33,8 @@ pub(crate) struct Outfit {
     /// The tables in use, and the larger ones still to come, the next last.
     tables: Vec<TableSet>,
     larger: Vec<(TableSet, Vec<LanePlan>)>,
+    /// Where the options leave the choice of partitions free.
+    library: Option<Library>,
     pub to_goal: Vec<Lane>,
     /// The expansions of all boards so far.
     pub spent: u64,
@@ -38,6 +46,7 @@ impl Outfit {
             goal: goal.clone(),
             tables: options.tables.clone(),
             larger: Vec::new(),
+            library: None,
             to_goal: Vec::new(),
             spent: 0,
         };
@@ -47,6 +56,8 @@ impl Outfit {
                 let plans = plans(std::slice::from_ref(&tables), goal, options)?;
                 outfit.larger.push((tables, plans));
             }
+            let is_free = options.kernel != KernelChoice::Ranked && !options.no_reflection;
+            outfit.library = Library::for_size(goal.size()).filter(|_| is_free);
             // The smallest are the fallback at any price.
             outfit.tables.extend(outfit.larger.pop().map(|(smallest, _)| smallest));
         }
@@ -74,14 +85,35 @@ impl Outfit {
         &mut self,
         search: &mut Search,
         options: &Options,
+        pruning: &Pruning,
         shelf: &mut Shelf,
         observer: &dyn Observer,
     ) -> Result<(), SolveError> {
         // A board that has come this far mostly needs more than one further iteration.
         let stake = self.stake(search.next_cost().saturating_mul(GROWTH / 2));
-        let mut changed = self.climb(stake, shelf, observer)? || !search.uses(&self.to_goal);
-        let mut to_start: Vec<Lane> = if changed { Vec::new() } else { search.lanes_to_start() };
+        if search.choices == 0 {
+            self.give_lanes(search, stake, options, shelf, observer)?;
+        }
+        let choice =
+            CHOICES.get(search.choices).filter(|&&(cost, _)| search.next_cost() >= cost && search.ends.is_split());
+        match (choice, &self.library) {
+            (Some(&(_, width)), Some(library)) => {
+                choose_lanes(search, library, width, stake / CHOICE_STAKE, pruning, shelf, observer)
+            }
+            _ => Ok(()),
+        }
+    }
 
+    fn give_lanes(
+        &mut self,
+        search: &mut Search,
+        stake: Duration,
+        options: &Options,
+        shelf: &mut Shelf,
+        observer: &dyn Observer,
+    ) -> Result<(), SolveError> {
+        let mut changed = self.climb(stake, shelf, observer)? || !search.uses(&self.to_goal);
+        let mut to_start = if changed { Vec::new() } else { search.lanes(Side::Backward) };
         let wants_split = match options.algorithm {
             Algorithm::Auto => search.next_cost() >= SPLIT_EXPANSIONS,
             Algorithm::Split => true,
@@ -89,7 +121,7 @@ impl Outfit {
         };
         if wants_split && to_start.is_empty() && self.to_goal.iter().all(Lane::is_consistent) {
             // Tables that were given for one goal may have none for this start's blank.
-            let plans = plans(&self.tables, &search.start, options).unwrap_or_default();
+            let plans = plans(&self.tables, &search.ends.start, options).unwrap_or_default();
             let affordable = |price| price <= stake || options.algorithm == Algorithm::Split;
             if plans.len() + self.to_goal.len() <= MAX_LANES && shelf.price_of_tables(&plans).is_some_and(affordable) {
                 to_start = shelf.open(&plans, observer)?;
@@ -99,9 +131,9 @@ impl Outfit {
         }
         add_words(&mut self.to_goal, &mut to_start, stake, options, shelf, observer)?;
         if changed {
-            search.set_lanes(&self.to_goal, &to_start)?;
+            search.set_lanes([&self.to_goal, &to_start])?;
         } else {
-            search.take_words(&self.to_goal, &to_start);
+            search.take_words([&self.to_goal, &to_start]);
         }
         Ok(())
     }
@@ -121,6 +153,28 @@ impl Outfit {
         self.larger.truncate(rung);
         Ok(true)
     }
+}
+
+/// Lets `search` choose among the partitions of `library`, if all their move words fit and cost at most `stake`.
+fn choose_lanes(
+    search: &mut Search,
+    library: &Library,
+    width: usize,
+    stake: Duration,
+    pruning: &Pruning,
+    shelf: &mut Shelf,
+    observer: &dyn Observer,
+) -> Result<(), SolveError> {
+    let plans_to = |end| library.partitions(end).into_iter().map(LanePlan::of_views).collect::<Vec<_>>();
+    let plans = [plans_to(&search.ends.goal), plans_to(&search.ends.start)];
+    if !shelf.can_afford_with_words(&plans.concat(), stake) {
+        return Ok(());
+    }
+    search.choose_lanes([&shelf.open(&plans[0], observer)?, &shelf.open(&plans[1], observer)?], pruning, width)?;
+    let mut chosen = Side::BOTH.map(|side| search.lanes(side));
+    shelf.add_words(chosen.iter_mut().flatten().flat_map(|lane| &mut lane.terms).collect(), observer)?;
+    search.take_words([&chosen[0], &chosen[1]]);
+    Ok(())
 }
 
 fn plans(tables: &[TableSet], goal: &Board, options: &Options) -> Result<Vec<LanePlan>, Error> {

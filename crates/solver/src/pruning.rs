@@ -186,3 +186,40 @@ impl Automaton {
         &self.next[state as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use slidepdb_puzzle::{Board, Goal};
+
+    use super::*;
+
+    fn accepts(automaton: &Automaton, blank: usize, moves: impl Iterator<Item = Direction>) -> bool {
+        moves.fold(automaton.start(blank), |state, direction| automaton.next(state)[direction as usize]) != REFUSED
+    }
+
+    #[test]
+    fn exactly_the_first_path_to_each_board_is_accepted_from_either_end() {
+        const LENGTH: usize = 9;
+        for size in ["2x2", "4x2", "3x4", "5x5"] {
+            let goal = Goal::First.board(size.parse().unwrap()).unwrap();
+            let pruning = Pruning::new(goal.size(), LENGTH);
+            let start = goal.after(&[Direction::Down, Direction::Right]).unwrap();
+            let mut seen = FxHashSet::from_iter([start.clone()]);
+            let mut paths: Vec<(Vec<Direction>, Board)> = vec![(Vec::new(), start.clone())];
+            for _ in 0..LENGTH {
+                let longer = paths.iter().flat_map(|(moves, board)| {
+                    Direction::ALL
+                        .into_iter()
+                        .filter_map(|next| Some(([&moves[..], &[next]].concat(), board.after(&[next]).ok()?)))
+                });
+                paths = longer.collect();
+                for (moves, board) in &paths {
+                    let is_first = seen.insert(board.clone());
+                    assert_eq!(accepts(&pruning.forward, start.blank(), moves.iter().copied()), is_first);
+                    let back = moves.iter().rev().map(|direction| direction.opposite());
+                    assert_eq!(accepts(&pruning.backward, board.blank(), back), is_first);
+                }
+            }
+        }
+    }
+}

@@ -6,15 +6,17 @@ use slidepdb_pdb::{Error, Observer};
 use slidepdb_puzzle::{Board, Direction};
 
 use crate::beam::beam;
-use crate::course::{Course, Gauge, Limits, best_estimate};
-use crate::frontier::{Side, frontier};
+use crate::choice::choose;
+use crate::course::{Gauge, Limits, best_estimate};
+use crate::ends::{Ends, PassCost, Side};
+use crate::frontier::frontier;
 use crate::kernel::{BATCH, Kernel, with_kernel};
 use crate::lane::Lane;
 use crate::pass::{Outcome, Pass};
 use crate::pruning::Pruning;
 use crate::stack::Counts;
 use crate::watch::Watch;
-use crate::{Iteration, KernelChoice, Options, Solution, SolveError};
+use crate::{Algorithm, Iteration, KernelChoice, Options, Solution, SolveError};
 
 /// About how many times dearer a pass gets when its length rises by 2.
 pub(crate) const GROWTH: u64 = 6;
@@ -40,21 +42,12 @@ pub(crate) struct Means<'a> {
     pub observer: &'a dyn Observer,
 }
 
-/// The last pass from one end.
-#[derive(Clone, Copy)]
-struct LastPass {
-    cap: i32,
-    expanded: u64,
-}
-
 pub(crate) struct Search {
-    pub start: Board,
-    goal: Board,
-    /// Estimates of the distance to the goal, and for the split search to the start.
-    to_goal: Vec<Gauge>,
-    to_start: Vec<Gauge>,
-    /// By side, since the estimates last changed.
-    last_passes: [LastPass; 2],
+    pub ends: Ends,
+    /// By side, with the present estimates.
+    last_passes: [PassCost; 2],
+    /// How often its partitions were chosen by sampling.
+    pub choices: usize,
     pub solution: Solution,
     stopped: bool,
 }
@@ -63,11 +56,9 @@ impl Search {
     /// `start` must be able to reach `goal`.
     pub fn new(start: &Board, goal: &Board) -> Self {
         Self {
-            start: start.clone(),
-            goal: goal.clone(),
-            to_goal: Vec::new(),
-            to_start: Vec::new(),
-            last_passes: [LastPass { cap: -1, expanded: 0 }; 2],
+            ends: Ends { start: start.clone(), goal: goal.clone(), gauges: Default::default() },
+            last_passes: [PassCost::NONE; 2],
+            choices: 0,
             solution: Solution { moves: (start == goal).then(Vec::new), ..Solution::default() },
             stopped: false,
         }
@@ -88,33 +79,64 @@ impl Search {
 
     /// Whether its estimates to the goal come from the tables of `lanes`.
     pub fn uses(&self, lanes: &[Lane]) -> bool {
-        self.to_goal.first().is_some_and(|gauge| Arc::ptr_eq(&gauge.lane.terms[0].table, &lanes[0].terms[0].table))
+        self.ends.gauges[0]
+            .first()
+            .is_some_and(|gauge| Arc::ptr_eq(&gauge.lane.terms[0].table, &lanes[0].terms[0].table))
     }
 
-    pub fn lanes_to_start(&self) -> Vec<Lane> {
-        self.to_start.iter().map(|gauge| gauge.lane.clone()).collect()
+    /// Those that lie ahead of `side`.
+    pub fn lanes(&self, side: Side) -> Vec<Lane> {
+        self.ends.gauges[side as usize].iter().map(|gauge| gauge.lane.clone()).collect()
     }
 
-    /// Swaps its lanes for copies that have move words.
-    pub fn take_words(&mut self, to_goal: &[Lane], to_start: &[Lane]) {
-        for (gauges, lanes) in [(&mut self.to_goal, to_goal), (&mut self.to_start, to_start)] {
+    /// Swaps its lanes, to the goal and to the start, for copies that may have move words.
+    pub fn take_words(&mut self, lanes: [&[Lane]; 2]) {
+        for (gauges, lanes) in self.ends.gauges.iter_mut().zip(lanes) {
             gauges.iter_mut().zip(lanes.iter().cycle()).for_each(|(gauge, lane)| gauge.lane = lane.clone());
         }
     }
 
-    /// Changes the estimates. Refuted lengths stay refuted.
-    pub fn set_lanes(&mut self, to_goal: &[Lane], to_start: &[Lane]) -> Result<(), SolveError> {
+    /// Changes the estimates, to the goal and to the start. Refuted lengths stay refuted.
+    pub fn set_lanes(&mut self, lanes: [&[Lane]; 2]) -> Result<(), SolveError> {
         let started = Instant::now();
-        let gauges = |lanes: &[Lane], other_end| -> Result<Vec<Gauge>, Error> {
-            // The move-words kernel splits with two lanes a side, so a single one is taken twice.
-            let count = if to_start.is_empty() { lanes.len() } else { lanes.len().max(2) };
-            lanes.iter().cycle().take(count).map(|lane| Gauge::new(lane.clone(), other_end)).collect()
+        let mut gauges = self.gauges_for(lanes)?;
+        // The move-words kernel splits with two lanes a side, so a single one is taken twice.
+        for gauges in gauges.iter_mut().filter(|gauges| gauges.len() == 1 && !lanes[1].is_empty()) {
+            gauges.extend_from_within(..);
+        }
+        self.set_gauges(gauges, [PassCost::NONE; 2])?;
+        self.solution.time += started.elapsed();
+        Ok(())
+    }
+
+    /// Changes the estimates to the best two of each side's `candidates`, by samples `width` wide.
+    pub fn choose_lanes(
+        &mut self,
+        candidates: [&[Lane]; 2],
+        pruning: &Pruning,
+        width: usize,
+    ) -> Result<(), SolveError> {
+        let (started, length) = (Instant::now(), self.solution.lower_bound);
+        let chosen = choose(&self.ends, self.gauges_for(candidates)?, length, pruning, width);
+        let passes = chosen.sample(length, pruning, 10 * width);
+        self.set_gauges(chosen.gauges, passes)?;
+        self.choices += 1;
+        self.solution.time += started.elapsed();
+        Ok(())
+    }
+
+    fn gauges_for(&self, [to_goal, to_start]: [&[Lane]; 2]) -> Result<[Vec<Gauge>; 2], Error> {
+        let gauges = |lanes: &[Lane], other_end| {
+            lanes.iter().map(|lane| Gauge::new(lane.clone(), other_end)).collect::<Result<_, _>>()
         };
-        (self.to_goal, self.to_start) = (gauges(to_goal, &self.start)?, gauges(to_start, &self.goal)?);
-        self.last_passes = [LastPass { cap: -1, expanded: 0 }; 2];
-        let parity = self.start.size().distance(self.start.blank(), self.goal.blank()) % 2;
-        for gauge in self.to_goal.iter().chain(&self.to_start) {
-            if gauge.estimate % 2 != parity || (gauge.estimate == 0) != (self.start == self.goal) {
+        Ok([gauges(to_goal, &self.ends.start)?, gauges(to_start, &self.ends.goal)?])
+    }
+
+    fn set_gauges(&mut self, gauges: [Vec<Gauge>; 2], passes: [PassCost; 2]) -> Result<(), SolveError> {
+        let Ends { start, goal, .. } = &self.ends;
+        let parity = start.size().distance(start.blank(), goal.blank()) % 2;
+        for gauge in gauges.iter().flatten() {
+            if gauge.estimate % 2 != parity || (gauge.estimate == 0) != (start == goal) {
                 return Err(SolveError::WrongTables("an estimate is impossible"));
             }
             for term in &gauge.lane.terms {
@@ -124,8 +146,8 @@ impl Search {
                 }
             }
         }
-        self.raise_lower_bound(best_estimate(&self.to_goal).max(best_estimate(&self.to_start)))?;
-        self.solution.time += started.elapsed();
+        self.raise_lower_bound(best_estimate(&gauges[0]).max(best_estimate(&gauges[1])))?;
+        (self.ends.gauges, self.last_passes) = (gauges, passes);
         Ok(())
     }
 
@@ -136,19 +158,19 @@ impl Search {
             options.time_limit.and_then(|limit| started.checked_add(limit.saturating_sub(self.solution.time)));
         let nodes_left = options.node_limit.map_or(u64::MAX, |limit| limit.saturating_sub(self.solution.expanded()));
         let watch = Watch::new(means.observer, deadline, nodes_left);
-        let (length, cost, split) = (self.solution.lower_bound, self.next_cost(), !self.to_start.is_empty());
+        let (length, cost, split) = (self.solution.lower_bound, self.next_cost(), self.ends.is_split());
         self.solution.iterations.push(Iteration { bound: length, split, expanded: 0, generated: 0 });
 
-        if options.algorithm != crate::Algorithm::Ida && !options.full_iteration {
+        if options.algorithm != Algorithm::Ida && !options.full_iteration {
             self.try_beam(cost, means, &watch)?;
         }
-        let caps = self.caps_for(length);
+        let passes = self.plan_passes(length);
         // The cheaper side goes first, since a solution from it spares the other some work.
-        let mut sides = [Side::Forward, Side::Backward];
-        sides.sort_by_key(|&side| self.last_passes[side as usize].expanded);
-        for side in sides.into_iter().filter(|&side| caps[side as usize] >= 0) {
+        let mut sides = Side::BOTH.map(|side| (side, passes[side as usize]));
+        sides.sort_by_key(|(_, pass)| pass.expanded);
+        for (side, pass) in sides.into_iter().filter(|(_, pass)| pass.cap >= 0) {
             if !self.stopped && (options.full_iteration || !self.solution.is_optimal()) {
-                self.run_pass(side, caps[side as usize], cost, means, &watch)?;
+                self.run_pass(side, pass.cap, cost, means, &watch)?;
             }
         }
         if !self.is_over() {
@@ -160,30 +182,17 @@ impl Search {
 
     /// Caps that leave no solution of `length` out, with the cheaper side raised first. Without estimates to the start,
     /// the forward side takes it all.
-    fn caps_for(&self, length: usize) -> [i32; 2] {
-        if self.to_start.is_empty() {
-            return [i32::MAX, -1];
+    fn plan_passes(&self, length: usize) -> [PassCost; 2] {
+        if !self.ends.is_split() {
+            return [PassCost { cap: i32::MAX, expanded: 0 }, PassCost::NONE];
         }
-        let needed = crate::course::total_waste(&self.to_goal, &self.to_start, length) - 1;
         let mut passes = self.last_passes;
-        while passes[0].cap + passes[1].cap < needed {
-            let cheaper =
-                &mut passes[usize::from((passes[1].expanded, passes[1].cap) < (passes[0].expanded, passes[0].cap))];
-            (cheaper.cap, cheaper.expanded) = (cheaper.cap + 1, cheaper.expanded.saturating_mul(GROWTH));
+        while passes[0].cap + passes[1].cap < self.ends.caps_needed(length) {
+            let cheaper = usize::from((passes[1].expanded, passes[1].cap) < (passes[0].expanded, passes[0].cap));
+            passes[cheaper] =
+                PassCost { cap: passes[cheaper].cap + 1, expanded: passes[cheaper].expanded.saturating_mul(GROWTH) };
         }
-        passes.map(|pass| pass.cap)
-    }
-
-    fn course<'a>(&'a self, side: Side, pruning: &'a Pruning) -> Course<'a> {
-        let (to_goal, to_start) = (&self.to_goal[..], &self.to_start[..]);
-        match side {
-            Side::Forward => {
-                Course { from: &self.start, ahead: to_goal, behind: to_start, automaton: &pruning.forward }
-            }
-            Side::Backward => {
-                Course { from: &self.goal, ahead: to_start, behind: to_goal, automaton: &pruning.backward }
-            }
-        }
+        passes
     }
 
     fn run_pass(
@@ -195,35 +204,25 @@ impl Search {
         watch: &Watch<'_>,
     ) -> Result<(), SolveError> {
         let (length, exhaustive) = (self.solution.lower_bound, means.options.full_iteration);
-        let course = self.course(side, means.pruning);
-        let limits = if self.to_start.is_empty() {
-            Limits::new(&course, length)
-        } else {
+        let course = self.ends.course(side, means.pruning);
+        let limits = if self.ends.is_split() {
             // With the bound one length up, a solution mostly turns up an iteration early, at a fraction of the cost.
             let looks_further = !exhaustive && self.solution.length().is_none_or(|best| best > length + 2);
-            let half = if side == Side::Forward { length / 2 } else { length - length / 2 };
-            Limits::new(&course, length + if looks_further { 2 } else { 0 }).with_cap(cap, half)
+            Limits::new(&course, length + if looks_further { 2 } else { 0 }).with_cap(cap, side.half_of(length))
+        } else {
+            Limits::new(&course, length)
         };
         let threads = if cost < PARALLEL_EXPANSIONS { 1 } else { means.threads };
         // A wide batch goes on past a solution, which a small search cannot make up for.
-        let width = (cost as usize / 256).clamp(8, BATCH);
+        let width = (cost as usize / 128).clamp(16, BATCH);
         let pass = Pass { exhaustive, threads, width, ..Pass::new(limits, length) };
         // Removing duplicates is pruning too, so it is off where the caller chose how much to prune.
-        let is_tuned = means.options.pruning.is_none() && means.options.algorithm != crate::Algorithm::Ida;
+        let is_tuned = means.options.pruning.is_none() && means.options.algorithm != Algorithm::Ida;
         let units = if is_tuned { (cost / EXPANSIONS_PER_UNIT).min(means.memory / BYTES_PER_STORED_NODE) } else { 1 };
         let portable = means.options.kernel == KernelChoice::PortableWords;
         let outcome =
             with_kernel!(course, pass.limits.bound, portable, |kernel| run(kernel, side, &pass, units, watch));
-        if std::env::var_os("DBG").is_some() && cost > 10_000_000 {
-            eprintln!(
-                "L {length} {side:?} cap {cap} bound {} exp {:.3e} found {:?} U {:?}",
-                pass.limits.bound,
-                outcome.counts.expanded as f64,
-                outcome.moves.as_ref().map(Vec::len),
-                self.solution.length()
-            );
-        }
-        self.last_passes[side as usize] = LastPass { cap, expanded: outcome.counts.expanded };
+        self.last_passes[side as usize] = PassCost { cap, expanded: outcome.counts.expanded };
         self.stopped |= !outcome.finished;
         self.record(side, outcome.moves, outcome.counts)
     }
@@ -235,11 +234,11 @@ impl Search {
             return Ok(());
         }
         // Taking turns makes two beams fail in different ways.
-        let backward = !self.to_start.is_empty() && self.solution.iterations.len() % 2 == 0;
+        let backward = self.ends.is_split() && self.solution.iterations.len().is_multiple_of(2);
         let side = if backward { Side::Backward } else { Side::Forward };
         let bound = self.solution.length().map_or(2 * self.solution.lower_bound, |best| best - 2);
         let portable = means.options.kernel == KernelChoice::PortableWords;
-        let course = self.course(side, means.pruning);
+        let course = self.ends.course(side, means.pruning);
         let (moves, counts) = with_kernel!(course, bound, portable, |kernel| beam(kernel, bound, width, watch));
         self.record(side, moves, counts)
     }
@@ -254,7 +253,7 @@ impl Search {
         if side == Side::Backward {
             moves = moves.iter().rev().map(|direction| direction.opposite()).collect();
         }
-        if self.start.after(&moves).as_ref() != Ok(&self.goal) {
+        if self.ends.start.after(&moves).as_ref() != Ok(&self.ends.goal) {
             return Err(SolveError::WrongTables("they take another board for the goal"));
         }
         if self.solution.length().is_none_or(|best| moves.len() < best) {

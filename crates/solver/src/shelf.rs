@@ -2,7 +2,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use slidepdb_pdb::{Builder, Error, Kind, MoveWords, Observer, Pattern, Store, Table, TableSet, TableSpec, View};
 use slidepdb_puzzle::Board;
@@ -23,6 +22,11 @@ pub(crate) struct LanePlan {
 }
 
 impl LanePlan {
+    /// `views` must cover all tiles.
+    pub fn of_views(views: Vec<View>) -> Self {
+        Self { terms: views.into_iter().map(|view| (view, None)).collect() }
+    }
+
     /// The plans of `tables` for `goal`, reflections included. A tile outside all patterns gets a table to itself,
     /// which is its Manhattan distance.
     pub fn all(tables: &TableSet, goal: &Board) -> Result<Vec<Self>, Error> {
@@ -73,19 +77,33 @@ impl Shelf {
     pub fn price_of_tables(&self, plans: &[LanePlan]) -> Option<Duration> {
         let missing = self.missing_tables(plans);
         let room = self.room().checked_sub(missing.iter().map(|spec| spec.bytes()).sum())?;
-        let to_build = missing
-            .into_iter()
-            .filter(|&spec| !self.store_for(spec).is_some_and(|store| store.table_path(spec).exists()));
+        let to_build = missing.into_iter().filter(|&spec| !self.is_in_store(spec));
         let builds = to_build.map(|spec| Builder::new(spec).plan());
         builds.map(|plan| (plan.memory <= room + plan.disk + self.search_memory()).then_some(plan.time)).sum()
+    }
+
+    /// Whether the tables of `plans` fit in memory with all their move words, and take at most `stake` to get.
+    pub fn can_afford_with_words(&self, plans: &[LanePlan], stake: Duration) -> bool {
+        let mut specs: Vec<TableSpec> =
+            plans.iter().flat_map(|plan| &plan.terms).map(|(view, _)| self.spec_for(view)).collect();
+        specs.sort_by_key(|spec| spec.pattern());
+        specs.dedup();
+        let word_bytes = |spec: &TableSpec| MoveWords::bytes_for(*spec).unwrap_or(0);
+        // A table that is not even in the store has no move words there either.
+        let is_new = |spec: &&TableSpec| !self.tables.contains_key(spec) && !self.is_in_store(**spec);
+        let deriving = MoveWords::time_to_derive(specs.iter().filter(is_new).map(word_bytes).sum());
+        let bytes: u64 = specs.iter().map(|spec| spec.bytes() + word_bytes(spec)).sum();
+        bytes + self.search_memory() <= self.memory
+            && self
+                .price_of_tables(plans)
+                .is_some_and(|price| price + deriving / rayon::current_num_threads() as u32 <= stake)
     }
 
     /// Opens or builds the tables of `plans`.
     pub fn open(&mut self, plans: &[LanePlan], observer: &dyn Observer) -> Result<Vec<Lane>, Error> {
         for spec in self.missing_tables(plans) {
             let builder = Builder::new(spec);
-            let in_store = self.store_for(spec).is_some_and(|store| store.table_path(spec).exists());
-            self.make_room(if in_store { spec.bytes() } else { builder.plan().memory });
+            self.make_room(if self.is_in_store(spec) { spec.bytes() } else { builder.plan().memory });
             let free = self.memory.saturating_sub(self.bytes_in_use(false));
             if spec.bytes() > free {
                 return Err(Error::NoMemory {
@@ -128,15 +146,13 @@ impl Shelf {
         let missing = distinct_tables(terms.iter().map(|term| &**term).filter(|term| term.words.is_none()));
         let bytes = |table: &Table| MoveWords::bytes_for(table.spec()).unwrap_or(0);
         self.make_room(missing.iter().map(|table| bytes(table)).sum());
-        let opened = missing.par_iter().map(|table| {
+        for table in &missing {
             let words = match self.store.as_ref().filter(|_| bytes(table) >= SMALL_WORDS_BYTES) {
                 Some(store) => store.move_words(table, observer),
                 None => MoveWords::derive(table, observer),
             };
-            Ok((table.info().hash(), Arc::new(words?)))
-        });
-        let opened: Vec<_> = opened.collect::<Result<_, Error>>()?;
-        self.words.extend(opened);
+            self.words.insert(table.info().hash(), Arc::new(words?));
+        }
         self.lend_words(&mut terms);
         Ok(())
     }
@@ -152,6 +168,10 @@ impl Shelf {
 
     fn store_for(&self, spec: TableSpec) -> Option<&Store> {
         self.store.as_ref().filter(|_| spec.bytes() >= SMALL_TABLE_BYTES)
+    }
+
+    fn is_in_store(&self, spec: TableSpec) -> bool {
+        self.store_for(spec).is_some_and(|store| store.table_path(spec).exists())
     }
 
     fn missing_tables(&self, plans: &[LanePlan]) -> Vec<TableSpec> {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use slidepdb_pdb::{Error, Observer};
+use slidepdb_pdb::{Error, MAX_CELLS, Observer};
 use slidepdb_puzzle::{Board, Size};
 
 use crate::outfit::{Outfit, SPLIT_EXPANSIONS};
@@ -80,7 +80,7 @@ impl Solver {
         let means = Means { options, pruning: &pruning, threads: 1, memory: 0, observer };
         let searches = boards.par_iter().map(|board| {
             let mut search = begin(board, goal)?;
-            search.set_lanes(&outfit.to_goal, &[])?;
+            search.set_lanes([&outfit.to_goal, &[]])?;
             while !search.is_over() && search.next_cost() < SPLIT_EXPANSIONS {
                 search.iterate(means)?;
             }
@@ -108,24 +108,23 @@ impl Solver {
 
     fn iterate(&mut self, search: &mut Search, goal: &Board, observer: &dyn SolveObserver) -> Result<(), SolveError> {
         self.outfit.take_if(|outfit| outfit.goal != *goal);
-        let outfit = match &mut self.outfit {
+        let spent = self.outfit.as_ref().map_or(0, |outfit| outfit.spent);
+        let pruning = self.pruning(goal.size(), spent.saturating_add(search.next_cost()));
+        let Self { options, shelf, outfit, .. } = self;
+        let outfit = match outfit {
             Some(known) => known,
-            none => none.insert(Outfit::new(goal, &self.options, &mut self.shelf, observer)?),
+            none => none.insert(Outfit::new(goal, options, shelf, observer)?),
         };
-        outfit.equip(search, &self.options, &mut self.shelf, observer)?;
+        outfit.equip(search, options, &pruning, shelf, observer)?;
         if search.is_over() {
             return Ok(());
         }
         if search.next_cost() >= SPLIT_EXPANSIONS {
             observer.searching(&search.solution);
         }
-        let (spent, before) = (outfit.spent, search.solution.expanded());
-        let pruning = self.pruning(goal.size(), spent.saturating_add(search.next_cost()));
-        let (threads, memory) = (rayon::current_num_threads(), self.shelf.search_memory());
-        search.iterate(Means { options: &self.options, pruning: &pruning, threads, memory, observer })?;
-        if let Some(outfit) = &mut self.outfit {
-            outfit.spent += search.solution.expanded() - before;
-        }
+        let (before, threads) = (search.solution.expanded(), rayon::current_num_threads());
+        search.iterate(Means { options, pruning: &pruning, threads, memory: shelf.search_memory(), observer })?;
+        outfit.spent += search.solution.expanded() - before;
         Ok(())
     }
 
@@ -142,5 +141,13 @@ impl Solver {
 }
 
 fn begin(board: &Board, goal: &Board) -> Result<Search, SolveError> {
-    if board.can_reach(goal) { Ok(Search::new(board, goal)) } else { Err(SolveError::Unsolvable) }
+    if !board.can_reach(goal) {
+        return Err(SolveError::Unsolvable);
+    }
+    if board.size().cells() > MAX_CELLS {
+        return Err(
+            Error::TooLarge(format!("boards of up to {MAX_CELLS} cells can be solved, not {}", board.size())).into()
+        );
+    }
+    Ok(Search::new(board, goal))
 }

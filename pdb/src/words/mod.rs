@@ -4,6 +4,8 @@ mod derive;
 use std::path::Path;
 use std::time::Duration;
 
+use rayon::prelude::*;
+
 use self::derive::Deriver;
 use crate::file::{BLOCK_BYTES, Buffer, CheckedFile, Durability, Mapping, write_atomically};
 use crate::machine::check_memory;
@@ -105,21 +107,31 @@ impl MoveWords {
     }
 }
 
-/// Hands over the words in order, a *slab* at a time: those that have slot 0 in one cell.
+/// Hands over the words in order, a *slab* at a time: those that have slot 0 in one cell. The next slabs are derived
+/// meanwhile.
 fn for_each_slab(
     table: &Table,
     observer: &dyn Observer,
-    mut take: impl FnMut(&[u8]) -> Result<(), Error>,
+    mut take: impl FnMut(&[u8]) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
+    /// More would wait for `take`.
+    const MAX_SLABS_AT_ONCE: usize = 4;
     let deriver = Deriver::new(table)?;
-    let total = table.spec().pattern().size().cells() as u64;
+    let (cells, at_once) = (table.spec().pattern().size().cells(), rayon::current_num_threads().min(MAX_SLABS_AT_ONCE));
     let task = format!("deriving move words of {}", table.spec().pattern());
-    let mut slab = Buffer::zeroed(4 * deriver.slab_words())?;
-    for cell in 0..total {
+    let slabs = || (0..at_once).map(|_| Buffer::zeroed(4 * deriver.slab_words())).collect::<Result<Vec<_>, _>>();
+    let (mut ready, mut next, mut ready_count, mut done) = (slabs()?, slabs()?, 0, 0);
+    while done < cells {
         check_cancelled(observer)?;
-        deriver.fill(cell as usize, bytemuck::cast_slice_mut(&mut slab));
-        take(&slab)?;
-        observer.report(Event::Progress { task: &task, done: cell + 1, total });
+        let to_derive = next.par_iter_mut().zip(done + ready_count..cells);
+        let (taken, derived) = rayon::join(
+            || ready[..ready_count].iter().try_for_each(|slab| take(slab)),
+            || to_derive.map(|(slab, cell)| deriver.fill(cell, bytemuck::cast_slice_mut(slab))).count(),
+        );
+        taken?;
+        (done, ready_count) = (done + ready_count, derived);
+        std::mem::swap(&mut ready, &mut next);
+        observer.report(Event::Progress { task: &task, done: done as u64, total: cells as u64 });
     }
     Ok(())
 }

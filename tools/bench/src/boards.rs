@@ -32,7 +32,12 @@ pub fn read(path: &Path) -> Result<Vec<Case>> {
     let mut file = csv::Reader::from_path(path).with_context(|| format!("cannot read {}", path.display()))?;
     let case = |columns: HashMap<String, String>| {
         let column = |name: &str| columns.get(name).with_context(|| format!("{} has no column {name}", path.display()));
-        Ok(Case { id: column("id")?.clone(), board: column("board")?.parse()?, length: column("length")?.parse()?, columns })
+        Ok(Case {
+            id: column("id")?.clone(),
+            board: column("board")?.parse()?,
+            length: column("length")?.parse()?,
+            columns,
+        })
     };
     file.deserialize().map(|columns| case(columns?)).collect()
 }

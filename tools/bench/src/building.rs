@@ -18,7 +18,9 @@ pub fn tables(setup: &Setup) -> Result<()> {
         let mut command = slidepdb(folder.path(), 1, "build --size 5x5 --tiles 3,4,8,9,13,14 --out")?;
         Ok(run(command.arg(folder.path()))?.seconds)
     })?;
-    println!("One 6-tile table of the 24-puzzle on one thread, median of 5\n  slidepdb, built and written: {ours:.2} s");
+    println!(
+        "One 6-tile table of the 24-puzzle on one thread, median of 5\n  slidepdb, built and written: {ours:.2} s"
+    );
     if let Some(yardstick) = &setup.yardstick {
         let theirs = median(5, || {
             let output = run(Command::new(yardstick).arg("build"))?.output;
@@ -51,11 +53,14 @@ pub fn checking(setup: &Setup) -> Result<()> {
         let partition = Partition::named(name).context("unknown partition")?;
         let mut start = Goal::First.board(partition.size())?;
         start.slide(slidepdb_puzzle::Direction::Right);
-        let views = [partition.views(&Goal::First.board(partition.size())?)?, partition.views(&start)?].concat().concat();
+        let views =
+            [partition.views(&Goal::First.board(partition.size())?)?, partition.views(&start)?].concat().concat();
         let is_used = |info: &FileInfo| {
-            info.content() != Content::Checkpoint && views.iter().any(|view| view.pattern().canonical() == info.spec().pattern())
+            info.content() != Content::Checkpoint
+                && views.iter().any(|view| view.pattern().canonical() == info.spec().pattern())
         };
-        let files: Vec<_> = store.entries()?.into_iter().filter(|entry| entry.info.as_ref().is_ok_and(is_used)).collect();
+        let files: Vec<_> =
+            store.entries()?.into_iter().filter(|entry| entry.info.as_ref().is_ok_and(is_used)).collect();
         let gigabytes = files.iter().map(|file| file.bytes).sum::<u64>() as f64 * 1e-9;
         for threads in [1, 2] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
@@ -64,7 +69,11 @@ pub fn checking(setup: &Setup) -> Result<()> {
                 pool.install(|| files.iter().try_for_each(|file| FileInfo::read_checked(&file.path).map(drop)))?;
                 Ok(started.elapsed().as_secs_f64())
             })?;
-            println!("  {name}, {} files of {gigabytes:.2} GB, {threads} thread(s): {:.0} ms", files.len(), 1e3 * seconds);
+            println!(
+                "  {name}, {} files of {gigabytes:.2} GB, {threads} thread(s): {:.0} ms",
+                files.len(),
+                1e3 * seconds
+            );
         }
     }
     Ok(())

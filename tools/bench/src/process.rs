@@ -16,7 +16,8 @@ pub struct Run {
 
 pub fn run(command: &mut Command) -> Result<Run> {
     let started = Instant::now();
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().with_context(|| format!("{command:?}"))?;
+    let mut child =
+        command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().with_context(|| format!("{command:?}"))?;
     let status_file = format!("/proc/{}/status", child.id());
     let watcher = std::thread::spawn(move || {
         let peak = || {

@@ -28,7 +28,7 @@ impl Solved {
 
 fn ours(setup: &Setup, cases: &[Case], threads: usize) -> Result<Solved> {
     // This fills the store, and reads it back into memory.
-    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6")?)?;
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6 --library")?)?;
     let run = run(slidepdb(&setup.store, threads, "solve")?.arg(boards::csv_file(cases)?.path()))?;
     ensure!(run.output.lines().count() == cases.len(), "slidepdb left boards out");
     let board = |(case, line): (&Case, &str)| {
@@ -48,7 +48,9 @@ fn yardstick(script: &Path, cases: &[Case]) -> Result<Solved> {
     let mut run = solve(cases)?;
     run.seconds -= overhead;
     let board = |(case, line): (&Case, &str)| {
-        let [_, length, expanded, seconds] = line.split(',').collect::<Vec<_>>()[..] else { anyhow::bail!("odd line {line}") };
+        let [_, length, expanded, seconds] = line.split(',').collect::<Vec<_>>()[..] else {
+            anyhow::bail!("odd line {line}")
+        };
         case.check("the yardstick", length.parse()?)?;
         Ok((expanded.parse()?, seconds.parse()?))
     };
@@ -60,7 +62,11 @@ fn one_thread_beside_yardstick(setup: &Setup, cases: &[Case]) -> Result<Solved> 
     println!("  slidepdb, one thread: {}", solved.summary());
     if let Some(script) = &setup.yardstick {
         let theirs = yardstick(script, cases)?;
-        println!("  yardstick: {}; slidepdb is {:.2} times as fast", theirs.summary(), theirs.run.seconds / solved.run.seconds);
+        println!(
+            "  yardstick: {}; slidepdb is {:.2} times as fast",
+            theirs.summary(),
+            theirs.run.seconds / solved.run.seconds
+        );
     }
     Ok(solved)
 }
@@ -86,7 +92,10 @@ pub fn korf50(setup: &Setup) -> Result<()> {
     let cases = boards::read(&setup.data.join("korf50.csv"))?;
     let solved = ours(setup, &cases, 2)?;
     println!("korf50 on two threads: {}, {:.1} GB\n", solved.summary(), solved.run.peak_gigabytes);
-    println!("| Board | Length | Expanded | Seconds | Generated in 2002 | Expanded by 24puzzle |\n{}|", "|---:".repeat(6));
+    println!(
+        "| Board | Length | Expanded | Seconds | Generated in 2002 | Expanded by 24puzzle |\n{}|",
+        "|---:".repeat(6)
+    );
     for (case, (expanded, seconds)) in cases.iter().zip(solved.boards) {
         let published = |name: &str| case.columns.get(name).and_then(|count| count.parse().ok()).unwrap_or(f64::NAN);
         let (paper, peer) = (published("generated_2002"), published("expanded_24puzzle"));
@@ -106,13 +115,19 @@ pub fn peer(setup: &Setup) -> Result<()> {
     let mut input = tempfile::NamedTempFile::new()?;
     cases.iter().try_for_each(|case| writeln!(input, "{}", case.tiles(",")))?;
     let mut search = program("parsearch");
-    let theirs = run(search.args(["-t", "-m", "prune.fsm", "-d", "pdbs", "catalogues/small-compound.cat"]).arg(input.path()))?;
+    let theirs =
+        run(search.args(["-t", "-m", "prune.fsm", "-d", "pdbs", "catalogues/small-compound.cat"]).arg(input.path()))?;
     for case in &cases {
         let line = theirs.output.lines().find_map(|line| line.strip_prefix(&case.tiles(",")));
-        case.check("24puzzle", line.and_then(|line| line.split_whitespace().next()).context("a board is missing")?.parse()?)?;
+        case.check(
+            "24puzzle",
+            line.and_then(|line| line.split_whitespace().next()).context("a board is missing")?.parse()?,
+        )?;
     }
     let solved = ours(setup, &cases, 1)?.run;
-    let compare = |theirs: f64, ours: f64| format!("24puzzle {theirs:.1} s, slidepdb {ours:.2} s, {:.0} times as fast", theirs / ours);
+    let compare = |theirs: f64, ours: f64| {
+        format!("24puzzle {theirs:.1} s, slidepdb {ours:.2} s, {:.0} times as fast", theirs / ours)
+    };
     println!("On one thread\n  boards {FOR_THE_PEER:?}: {}", compare(theirs.seconds, solved.seconds));
 
     let out = tempfile::tempdir_in(&setup.store)?;

@@ -27,9 +27,11 @@ impl Token {
         whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
     }
 
-    /// Whether it could stand for a cell: a number, or one character, or marks such as `__`.
+    /// Whether it could stand for a cell: a number, one character, marks such as `__`, or a word for the blank.
     pub fn is_cell(&self) -> bool {
-        self.number().is_some() || self.text.chars().filter(|character| character.is_alphanumeric()).count() <= 1
+        self.number().is_some()
+            || ["null", "none", "nan", "blank"].iter().any(|word| self.text.eq_ignore_ascii_case(word))
+            || self.text.chars().filter(|character| character.is_alphanumeric()).count() <= 1
     }
 
     /// Its characters as cells, if it looks like several written without separators: `724506831` or `7_5`.

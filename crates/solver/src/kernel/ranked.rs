@@ -69,7 +69,10 @@ impl Lookup<'_> {
 
     #[inline(always)]
     fn placement(&self, cells: &[u8; PADDED]) -> Placement {
-        self.table.placement(#[inline(always)] |slot| self.cell_of(self.tiles[slot], cells))
+        self.table.placement(
+            #[inline(always)]
+            |slot| self.cell_of(self.tiles[slot], cells),
+        )
     }
 }
 
@@ -113,7 +116,13 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
             let mut lane = LaneLookups { term_of: [0; PADDED], homes: [0; PADDED], sign };
             for (term, &value) in gauge.lane.terms.iter().zip(&gauge.values) {
                 let symmetry = term.view.symmetry();
-                let mut lookup = Lookup { table: &term.table, bytes: term.table.bytes(), bits: term.table.spec().encoding().bits(), tiles: [NO_CELL; MAX_TILES], turned: [NO_CELL; PADDED] };
+                let mut lookup = Lookup {
+                    table: &term.table,
+                    bytes: term.table.bytes(),
+                    bits: term.table.spec().encoding().bits(),
+                    tiles: [NO_CELL; MAX_TILES],
+                    turned: [NO_CELL; PADDED],
+                };
                 (0..size.cells()).for_each(|cell| lookup.turned[cell] = symmetry.cell(cell) as u8);
                 for (slot, (&tile, home)) in term.view.tiles().iter().zip(term.view.pattern().goal_cells()).enumerate()
                 {
@@ -124,7 +133,9 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
                 root.known[lookups.len()] = match term.table.spec().encoding() {
                     Encoding::Bit if looks_ahead => value as u8,
                     Encoding::Bit => 0,
-                    _ => term.table.code(term.table.entry(lookup.placement(&root.cells), lookup.cell_of(0, &root.cells).into())),
+                    _ => term
+                        .table
+                        .code(term.table.entry(lookup.placement(&root.cells), lookup.cell_of(0, &root.cells).into())),
                 };
                 lookups.push(lookup);
             }
@@ -135,7 +146,13 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
 
     /// Makes `child` from `parent`, all but for what the tables say.
     #[inline(always)]
-    fn slide(&self, parent: &RankedNode<LANES, TERMS>, direction: usize, limits: &Limits, child: &mut RankedNode<LANES, TERMS>) {
+    fn slide(
+        &self,
+        parent: &RankedNode<LANES, TERMS>,
+        direction: usize,
+        limits: &Limits,
+        child: &mut RankedNode<LANES, TERMS>,
+    ) {
         let blank = usize::from(parent.cells[0]) % PADDED;
         let target = blank.wrapping_add_signed(self.steps[direction]) % PADDED;
         let tile = parent.tiles[target];
@@ -200,7 +217,8 @@ fn expand<const LANES: usize, const TERMS: usize>(
     }
     let moves = MoveList::new(&masks, parents.len());
     for ((parent, direction), &child) in moves.iter().zip(&*free) {
-        let [node, child] = pool.get_disjoint_mut([parents[parent] as usize, child as usize]).expect("a free node is no parent");
+        let [node, child] =
+            pool.get_disjoint_mut([parents[parent] as usize, child as usize]).expect("a free node is no parent");
         kernel.slide(node, direction, limits, child);
     }
 

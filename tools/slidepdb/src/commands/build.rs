@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 use slidepdb_pdb::{
-    Builder, Compression, Encoding, Error, Kind, MoveWords, Partition, Pattern, Store, TableSet, TableSpec,
+    Builder, Compression, Encoding, Error, Kind, Library, MoveWords, Partition, Pattern, Store, TableSet, TableSpec,
 };
 use slidepdb_puzzle::{Goal, Size};
 
@@ -39,6 +39,9 @@ pub struct Arguments {
     /// With --out, write the tables for every goal and start, as the store gets them
     #[arg(long, conflicts_with = "tiles")]
     all: bool,
+    /// For 5x5, also store the patterns from which hard boards choose their partitions
+    #[arg(long, conflicts_with_all = ["tiles", "out"])]
+    library: bool,
     /// zero-aware or classic
     #[arg(long, default_value_t)]
     kind: Kind,
@@ -139,6 +142,12 @@ impl Arguments {
             }
             (Some(_), Some(_)) => for_goal.map(Pattern::canonical).collect(),
             (_, None) if !self.all => for_goal.collect(),
+            _ if self.library => {
+                let library = Library::for_size(partition.size()).ok_or_else(|| usage("only 5x5 has a library"))?;
+                let mut patterns = partition.all_patterns();
+                patterns.retain(|pattern| !library.patterns().contains(pattern));
+                [&patterns, library.patterns()].concat()
+            }
             _ => partition.all_patterns(),
         };
         let job = |pattern| {

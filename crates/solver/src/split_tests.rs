@@ -1,0 +1,161 @@
+//! The split search's theorem, tried on every board of 4x2 with every split of the caps. Each way to get it wrong is
+//! tried too, to show that these boards can tell.
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use slidepdb_pdb::{Partition, Silent};
+use slidepdb_puzzle::{Board, Direction, Goal};
+
+use crate::Options;
+use crate::course::{Course, Gauge, Limits, total_waste};
+use crate::ends::Side;
+use crate::frontier::frontier;
+use crate::kernel::with_kernel;
+use crate::lane::Lane;
+use crate::pass::Pass;
+use crate::pruning::{Automaton, Pruning};
+use crate::shelf::{LanePlan, Shelf};
+use crate::watch::Watch;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mistake {
+    SkippingALength,
+    CapsOneStepShort,
+    OtherEstimatesBackward,
+    OneAutomaton,
+}
+
+const WHOLE: [&str; 2] = ["1,4,5/2,3,6,7", "1,2,3/4,5,6,7"];
+const LEAVING_TILES_OUT: [&str; 2] = ["1,2,5/3,6", "4,5,6,7"];
+
+fn distances_from(goal: &Board) -> Vec<(Board, usize)> {
+    let (mut boards, mut known) = (vec![(goal.clone(), 0)], HashMap::from([(goal.clone(), 0)]));
+    for next in 0.. {
+        let Some((board, distance)) = boards.get(next).cloned() else { break };
+        for child in Direction::ALL.iter().filter_map(|&direction| board.after(&[direction]).ok()) {
+            known.entry(child.clone()).or_insert_with(|| {
+                boards.push((child, distance + 1));
+                distance + 1
+            });
+        }
+    }
+    boards
+}
+
+fn lanes(shelf: &mut Shelf, partitions: [&str; 2], goal: &Board, words: bool) -> Vec<Lane> {
+    let first = Goal::First.board(goal.size()).unwrap();
+    let plans = partitions
+        .map(|lists| LanePlan::all(&Partition::parse(&first, lists).unwrap().into(), goal).unwrap().remove(0));
+    let mut lanes = shelf.open(&plans, &Silent).unwrap();
+    if words {
+        shelf.add_words(lanes.iter_mut().flat_map(|lane| &mut lane.terms).collect(), &Silent).unwrap();
+    }
+    lanes
+}
+
+/// How many boards have some split of the caps whose two passes both miss every shortest solution.
+fn boards_missed(partitions: [&str; 2], words: bool, units: usize, mistake: Option<Mistake>) -> usize {
+    let goal = Goal::First.board("4x2".parse().unwrap()).unwrap();
+    let (mut shelf, pruning) = (Shelf::new(&Options::default()), Pruning::new(goal.size(), 14));
+    let backward_partitions =
+        if mistake == Some(Mistake::OtherEstimatesBackward) { LEAVING_TILES_OUT } else { partitions };
+    let mut lanes_for =
+        |board: &Board| [partitions, backward_partitions].map(|partitions| lanes(&mut shelf, partitions, board, words));
+    let to_goal = lanes_for(&goal);
+    let boards: Vec<_> = distances_from(&goal)
+        .into_iter()
+        .skip(1)
+        .map(|(board, distance)| (lanes_for(&board), board, distance))
+        .collect();
+    assert_eq!(boards.len(), 20_159);
+
+    let is_missed = |(to_start, start, distance): &&([Vec<Lane>; 2], Board, usize)| {
+        let gauges = |lanes: &Vec<Lane>, other_end| {
+            lanes.iter().map(|lane| Gauge::new(lane.clone(), other_end).unwrap()).collect::<Vec<_>>()
+        };
+        let (to_goal, to_start) = (
+            to_goal.each_ref().map(|lanes| gauges(lanes, start)),
+            to_start.each_ref().map(|lanes| gauges(lanes, &goal)),
+        );
+        let length = distance + if mistake == Some(Mistake::SkippingALength) { 2 } else { 0 };
+        let automaton: &Automaton =
+            if mistake == Some(Mistake::OneAutomaton) { &pruning.forward } else { &pruning.backward };
+        let forward = Course { from: start, ahead: &to_goal[0], behind: &to_start[0], automaton: &pruning.forward };
+        let backward = Course { from: &goal, ahead: &to_start[1], behind: &to_goal[1], automaton };
+        let finds = |course: Course<'_>, side, cap, half| {
+            let pass = Pass::new(Limits::new(&course, length).with_cap(cap, half), *distance);
+            cap >= 0
+                && with_kernel!(course, length, false, |kernel| {
+                    pass.run(kernel, &frontier(kernel, side, &pass.limits, *distance, units).0, &Watch::unlimited())
+                        .moves
+                        .is_some_and(|moves| moves.len() == *distance)
+                })
+        };
+        let caps = total_waste(&to_goal[0], &to_start[0], length)
+            - if mistake == Some(Mistake::CapsOneStepShort) { 2 } else { 1 };
+        (-1..=caps + 1).any(|cap| {
+            !finds(forward, Side::Forward, cap, length / 2)
+                && !finds(backward, Side::Backward, caps - cap, length - length / 2)
+        })
+    };
+    boards.par_iter().filter(is_missed).count()
+}
+
+#[test]
+fn no_split_of_the_caps_misses_a_board() {
+    for partitions in [WHOLE, LEAVING_TILES_OUT] {
+        for (words, units) in [(false, 1), (true, 1), (true, 100)] {
+            assert_eq!(
+                boards_missed(partitions, words, units, None),
+                0,
+                "{partitions:?}, words: {words}, units: {units}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_mistake_misses_some_board() {
+    use Mistake::*;
+    for mistake in [SkippingALength, CapsOneStepShort, OtherEstimatesBackward, OneAutomaton] {
+        assert!(boards_missed(WHOLE, true, 1, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
+    }
+}
+
+#[test]
+fn samples_foresee_a_pass_and_chosen_partitions_keep_it_optimal() {
+    use crate::search::{Means, Search};
+
+    let goal = Goal::First.board("4x4".parse().unwrap()).unwrap();
+    let (options, pruning, mut random) =
+        (Options::default(), Pruning::new(goal.size(), 10), slidepdb_puzzle::Random::new(1));
+    let means = Means { options: &options, pruning: &pruning, threads: 2, memory: 1 << 28, observer: &Silent };
+    let lists = ["1,4,5/2,3,6,7/8,9,12,13/10,11,14,15", "1,2,3/4-7/8-11/12-15", "1,2,4,5,8/3,6,7,10,11/9,12-15"];
+    let mut shelf = Shelf::new(&options);
+    for start in (0..4).map(|_| random.board(&goal)) {
+        let mut candidates = |end| {
+            let plans = lists
+                .iter()
+                .flat_map(|lists| LanePlan::all(&Partition::parse(&goal, lists).unwrap().into(), end).unwrap());
+            shelf.open(&plans.collect::<Vec<_>>(), &Silent).unwrap()
+        };
+        let (to_goal, to_start) = (candidates(&goal), candidates(&start));
+        let length = crate::Solver::new(options.clone()).solve(&start, &goal, &Silent).unwrap().lower_bound;
+        let mut search = Search::new(&start, &goal);
+        search.set_lanes([&to_goal[..1], &to_start[..1]]).unwrap();
+
+        let foreseen = search.ends.sample(length - 2, &pruning, 300)[0];
+        let course = search.ends.course(Side::Forward, &pruning);
+        let pass = Pass::new(Limits::new(&course, length - 2).with_cap(foreseen.cap, length / 2 - 1), length);
+        let counts = with_kernel!(course, length, false, |kernel| {
+            pass.run(kernel, &[crate::kernel::Kernel::root(kernel)], &Watch::unlimited()).counts
+        });
+        assert!((counts.expanded / 2..counts.expanded * 2).contains(&foreseen.expanded), "{foreseen:?}, {counts:?}");
+
+        while !search.is_over() {
+            search.choose_lanes([&to_goal, &to_start], &pruning, 8).unwrap();
+            search.iterate(means).unwrap();
+        }
+        assert_eq!(search.solution.length(), Some(length));
+    }
+}

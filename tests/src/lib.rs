@@ -1,0 +1,137 @@
+//! What the end-to-end tests share.
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use slidepdb_puzzle::{Board, Direction};
+use tempfile::TempDir;
+
+/// Cargo builds another package's program for no test, so it is asked to here.
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    let profile = if cfg!(debug_assertions) { "--profile=dev" } else { "--profile=release" };
+    let arguments = ["build", "--workspace", "--bin=slidepdb", "--message-format=json", profile];
+    let output = Command::new(env!("CARGO")).args(arguments).output().expect("cargo runs");
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+    let mut programs = messages.filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)));
+    programs.next().unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)))
+});
+
+/// The `slidepdb` program of this checkout.
+pub fn program() -> &'static Path {
+    &PROGRAM
+}
+
+/// A file of this package.
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A CSV file's rows, by column name.
+pub fn read_csv(path: &Path) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_path(path).expect("the file opens").deserialize().map(|row| row.expect("the row reads")).collect()
+}
+
+/// Every board that can reach `goal`, with its distance, by breadth-first search.
+pub fn all_distances(goal: &Board) -> Vec<(Board, usize)> {
+    let (mut boards, mut seen) = (vec![(goal.clone(), 0)], std::collections::HashSet::from([goal.clone()]));
+    let mut next = 0;
+    while let Some((board, distance)) = boards.get(next).cloned() {
+        let children = Direction::ALL.iter().filter_map(|&direction| board.after(&[direction]).ok());
+        boards.extend(children.filter(|child| seen.insert(child.clone())).map(|child| (child, distance + 1)));
+        next += 1;
+    }
+    boards
+}
+
+/// What a run of the program left.
+#[derive(Debug)]
+pub struct Finished {
+    /// The exit status; `None` after a signal.
+    pub status: Option<i32>,
+    /// Standard output.
+    pub output: String,
+    /// Standard error.
+    pub errors: String,
+}
+
+impl From<std::process::Output> for Finished {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).expect("the program writes UTF-8");
+        Self { status: output.status.code(), output: text(output.stdout), errors: text(output.stderr) }
+    }
+}
+
+impl Finished {
+    /// Requires this exit status.
+    #[track_caller]
+    pub fn with_status(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{self:?}");
+        self
+    }
+
+    /// Requires these words on either stream.
+    #[track_caller]
+    pub fn saying(self, words: &str) -> Self {
+        assert!(self.output.contains(words) || self.errors.contains(words), "no {words:?} in {self:?}");
+        self
+    }
+
+    /// The output's JSON lines.
+    pub fn records(&self) -> Vec<Value> {
+        self.output.lines().map(|line| serde_json::from_str(line).expect("the line is JSON")).collect()
+    }
+
+    /// Each record's optimal length, or else its status.
+    pub fn answers(&self) -> Vec<String> {
+        let answer =
+            |record: &Value| record[if record["status"] == "optimal" { "length" } else { "status" }].to_string();
+        self.records().iter().map(|record| answer(record).replace('"', "")).collect()
+    }
+}
+
+/// An empty working folder, with its own store in `store`.
+pub struct Machine(TempDir);
+
+impl Default for Machine {
+    fn default() -> Self {
+        Self(tempfile::tempdir().expect("there is a temporary folder"))
+    }
+}
+
+impl Machine {
+    /// A path in the working folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Sets `command` up to run here, with all its streams piped.
+    pub fn prepare(&self, mut command: Command) -> Command {
+        command.current_dir(self.0.path()).env("SLIDEPDB_DIR", self.path("store"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// The program, with `arguments` split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.prepare(Command::new(program()));
+        command.args(arguments.split_whitespace());
+        command
+    }
+
+    /// Runs the program to its end.
+    pub fn run(&self, arguments: &str) -> Finished {
+        self.run_with(arguments, "")
+    }
+
+    /// Runs the program on `input`.
+    pub fn run_with(&self, arguments: &str, input: impl AsRef<[u8]>) -> Finished {
+        let mut child = self.command(arguments).spawn().expect("the program starts");
+        let (mut stdin, input) = (child.stdin.take().expect("it is piped"), input.as_ref().to_vec());
+        // The program may end without reading it all.
+        std::thread::spawn(move || stdin.write_all(&input));
+        child.wait_with_output().expect("the program ends").into()
+    }
+}

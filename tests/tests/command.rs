@@ -1,0 +1,118 @@
+//! Solving, as a user at the command line.
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+
+use serde_json::json;
+use slidepdb_tests::{Finished, Machine, fixture, read_csv};
+
+#[test]
+fn the_sample_inputs_give_their_answers() {
+    let machine = Machine::default();
+    // One sample asks for an algorithm that slidepdb does not have.
+    for case in read_csv(&fixture("inputs/expected.csv")).iter().filter(|case| !case["flags"].contains("--algorithm")) {
+        let finished = machine.run_with(
+            &format!("solve - --format json {}", case["flags"]),
+            fs::read(fixture("inputs").join(&case["file"])).unwrap(),
+        );
+        assert_eq!(finished.answers().join(" "), case["answers"], "{}", case["what"]);
+        finished.with_status(i32::from(case["answers"].contains(char::is_alphabetic)));
+    }
+}
+
+#[test]
+fn a_result_has_the_promised_fields() {
+    let record = Machine::default().run("solve 120/345/678 --format json").with_status(0).records().remove(0);
+    let expected = json!({"id": "1", "size": "3x3", "board": [1, 2, 0, 3, 4, 5, 6, 7, 8], "goal": [0, 1, 2, 3, 4, 5, 6, 7, 8],
+        "status": "optimal", "length": 2, "lower_bound": 2, "moves": "LL", "expanded": 2, "generated": 4});
+    expected.as_object().unwrap().iter().for_each(|(name, value)| assert_eq!(&record[name], value, "{name}"));
+    assert!(record["seconds"].is_f64());
+}
+
+#[test]
+fn moves_are_labelled_in_each_notation() {
+    let machine = Machine::default();
+    machine.run("solve 120345678").saying("2 moves, optimal (goal first").saying("the blank goes LL");
+    machine.run("solve 120345678 --moves tile").saying("the tiles go RR");
+    machine.run("solve 120345678 --moves numbers").saying("slide tiles 2 1");
+    machine.run("solve 012345678").with_status(0).saying("0 moves, optimal");
+}
+
+#[test]
+fn bad_boards_name_their_line_and_the_others_are_solved() {
+    let input = "724506831\n7 2 4 5 0 6 8 3 3\n0 2 1/3 4 5/6 7 8\n3 4 5/0 1 2\n";
+    let finished = Machine::default().run_with("solve - --format json", input).with_status(1);
+    assert_eq!(finished.answers(), ["26", "invalid", "unsolvable", "21"]);
+    finished.saying("line 2: 3 appears twice").saying("line 3: the board has the wrong parity").saying("--goal spiral");
+}
+
+#[test]
+fn a_far_nearer_goal_is_named_but_not_used() {
+    let finished = Machine::default().run("solve 123456708 --format json").saying("--goal last");
+    assert_eq!(finished.records()[0]["goal"][0], 0);
+}
+
+#[test]
+fn utf16_input_is_read_and_ids_stay_text() {
+    let text = "\u{feff}id\tboard\r\n=1+1\u{1b}[2J\t724506831\r\n";
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    Machine::default().run_with("solve - --format csv", &bytes).with_status(0).saying("\n'=1+1");
+    assert!(!Machine::default().run_with("solve -", &bytes).saying("26 moves").output.contains('\u{1b}'));
+}
+
+#[test]
+fn wrong_usage_and_missing_files_have_their_statuses() {
+    let machine = Machine::default();
+    for arguments in [
+        "solve",
+        "solve 724506831 --threads 0",
+        "solve 724506831 --time-limit=-1",
+        "solve 724506831 --goal middle",
+        "solve 724506831 --tables 1,2,99",
+        "random --size 1x9",
+        "build 9-9",
+        "build 7-8 --size 5x5",
+        "build 5-5-5 --kind classic --encoding bit",
+    ] {
+        machine.run(arguments).with_status(2);
+    }
+    machine.run("solve missing.csv").with_status(3).saying("cannot read missing.csv");
+    machine.run("info missing.spdb").with_status(3).saying("missing.spdb");
+}
+
+#[test]
+fn a_seed_gives_the_same_solvable_boards_in_every_format() {
+    let machine = Machine::default();
+    assert_eq!(machine.run("random --size 4x3 --seed 1").output, "8 10 7 3/4 2 9 1/11 6 0 5\n");
+    let answers = |format: &str| {
+        let boards =
+            machine.run(&format!("random --size 4x2 --count 50 --seed 9 --goal last --format {format}")).output;
+        machine.run_with("solve - --goal last --format json", boards).with_status(0).answers()
+    };
+    assert!(answers("text").len() == 50 && answers("text") == answers("csv") && answers("text") == answers("json"));
+    let walked = machine.run("random --size 5x5 --walk 4 --count 9").output;
+    assert_eq!(machine.run_with("solve - --format json", walked).answers(), ["4"; 9]);
+    assert!(!machine.path("store").exists(), "easy boards need no stored table");
+}
+
+#[test]
+fn a_limit_gives_status_4_and_a_bound() {
+    let machine = Machine::default();
+    let board = machine.run("random --size 5x5 --seed 1").output;
+    let record = machine.run_with("solve - --node-limit 5000 --format json", board).with_status(4).records().remove(0);
+    assert!(record["status"] == "stopped" && record["lower_bound"].as_u64() > Some(60), "{record}");
+}
+
+#[test]
+fn each_typed_board_is_answered_at_once_and_a_closed_pipe_is_quiet() {
+    let machine = Machine::default();
+    let mut child = machine.command("solve - --format json").spawn().unwrap();
+    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let mut line = String::new();
+    writeln!(input, "724506831").unwrap();
+    output.read_line(&mut line).unwrap();
+    assert!(line.contains("\"length\":26"));
+    drop(output);
+    writeln!(input, "724506831").unwrap();
+    drop(input);
+    assert_eq!(Finished::from(child.wait_with_output().unwrap()).with_status(0).errors, "");
+}

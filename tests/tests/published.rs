@@ -1,0 +1,98 @@
+//! Published histograms and lengths. Name the folder that has them in `SLIDEPDB_DATA`, and run
+//! `cargo test --release -p slidepdb-tests --test published -- --ignored --test-threads 1`.
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde_json::json;
+use slidepdb_tests::{Finished, Machine, read_csv};
+
+fn data(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("SLIDEPDB_DATA").expect("SLIDEPDB_DATA names the published data")).join(name)
+}
+
+fn assert_published_lengths(machine: &Machine, file: &str, arguments: &str) -> Finished {
+    let finished = machine.run_with(&format!("solve - --format json {arguments}"), std::fs::read(data(file)).unwrap());
+    let lengths: Vec<String> = read_csv(&data(file)).into_iter().map(|case| case["length"].clone()).collect();
+    assert_eq!(finished.answers(), lengths, "{file} {arguments}");
+    finished.with_status(0)
+}
+
+#[test]
+#[ignore = "needs the published data"]
+fn histograms() {
+    let mut tables: BTreeMap<String, Vec<u64>> = BTreeMap::new();
+    for row in read_csv(&data("histograms.csv")) {
+        let arguments =
+            format!("--size {} --kind {} --tiles {}", row["size"], row["kind"], row["tiles"].replace(' ', ","));
+        tables.entry(arguments).or_default().push(row["count"].parse().unwrap());
+    }
+    assert_eq!(tables.len(), 9);
+    let machine = Machine::default();
+    for (arguments, histogram) in tables {
+        machine.run(&format!("build {arguments} --out table.spdb")).with_status(0);
+        assert_eq!(
+            machine.run("info table.spdb --format json").records()[0]["histogram"],
+            json!(histogram),
+            "{arguments}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the published data"]
+fn boards_of_the_15_puzzle() {
+    let machine = Machine::default();
+    for arguments in ["", "--tables 6-6-3", "--tables 7-8", "--tables 6-6-3 --kind classic --algorithm ida"] {
+        assert_published_lengths(&machine, "korf100.csv", arguments);
+    }
+    assert_published_lengths(&machine, "antipodes15.csv", "--tables 7-8");
+}
+
+#[test]
+#[ignore = "needs the published data"]
+fn hardest_boards_of_rectangles() {
+    assert_published_lengths(&Machine::default(), "rectangles.csv", "");
+}
+
+#[test]
+#[ignore = "needs the published data"]
+fn easy_boards_of_the_24_puzzle() {
+    assert_published_lengths(&Machine::default(), "korf50-quick.csv", "--tables 6-6-6-6");
+}
+
+fn solve_board_40(machine: &Machine, arguments: &str) -> Finished {
+    let case = read_csv(&data("korf50.csv")).remove(39);
+    let finished = machine.run_with(&format!("solve - --format json {arguments}"), &case["board"]);
+    assert_eq!(finished.answers(), [case["length"].clone()]);
+    finished
+}
+
+#[test]
+#[ignore = "needs the published data"]
+fn the_24_puzzle_from_an_empty_store_in_a_gigabyte() {
+    let errors = solve_board_40(&Machine::default(), "--memory 1G").saying("zero-aware-bit.spdb (22.6 MB)").errors;
+    assert!(!errors.contains(".spdw"), "{errors}");
+}
+
+#[test]
+#[ignore = "needs the published data"]
+fn the_24_puzzle_from_30_megabytes_of_compressed_tables() {
+    let machine = Machine::default();
+    let files = machine.run("build 6-6-6-6 --out sent --all --zstd --format json").with_status(0).records();
+    let bytes: u64 = files.iter().map(|file| file["bytes"].as_u64().unwrap()).sum();
+    assert!(files.len() == 7 && bytes <= 30_000_000, "{bytes} bytes");
+    solve_board_40(&machine, "--tables sent --iterations").saying("\"split\":true");
+    machine.run(&format!("verify {}", files[0]["file"].as_str().unwrap())).with_status(0);
+}
+
+#[test]
+#[ignore = "needs the published data"]
+fn the_24_puzzle_with_a_7_tile_table() {
+    let machine = Machine::default();
+    let lists = "1,2,5,6,7,11,12/3,4,8,9,13,14/10,15,16,20,21/17,18,19,22,23,24";
+    machine
+        .run(&format!("build {lists} --size 5x5 --out large --memory 4G"))
+        .with_status(0)
+        .saying("4066655040 entries");
+    solve_board_40(&machine, "--tables large");
+}
