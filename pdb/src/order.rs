@@ -27,24 +27,25 @@ pub(crate) fn factorial(n: usize) -> usize {
 /// Stands for the cell of a slot that a pattern does not have.
 pub const NO_CELL: u8 = 31;
 
-/// Per slot, what each later slot with a smaller cell adds to an order's number.
-pub(crate) fn order_weights(tiles: usize) -> [u32; MAX_TILES] {
-    std::array::from_fn(|slot| factorial(tiles.saturating_sub(slot + 1)) as u32)
+/// Per slot, what each later slot with a smaller cell adds to an order's number. With 32-bit weights the compiler
+/// vectorises the sum, which is slower.
+pub(crate) fn order_weights(tiles: usize) -> [u64; MAX_TILES] {
+    std::array::from_fn(|slot| factorial(tiles.saturating_sub(slot + 1)) as u64)
 }
 
 /// The set of the first `SLOTS` slots' cells, and the number of their order.
 #[inline(always)]
 pub(crate) fn set_and_order<const SLOTS: usize>(
     cell_of: impl Fn(usize) -> u8,
-    weights: &[u32; MAX_TILES],
+    weights: &[u64; MAX_TILES],
 ) -> (Cells, u32) {
     let (mut set, mut order) = (0, 0);
     for slot in (0..SLOTS).rev() {
         let cell = cell_of(slot) % 32;
-        order += rank_in(set, cell.into()) as u32 * weights[slot];
+        order += rank_in(set, cell.into()) as u64 * weights[slot];
         set |= 1 << cell;
     }
-    (set & !(1 << NO_CELL), order)
+    (set & !(1 << NO_CELL), order as u32)
 }
 
 /// All orders of `tiles` slots, by number.

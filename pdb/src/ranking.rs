@@ -55,7 +55,7 @@ pub(crate) struct Ranking {
     pub grid: Grid,
     /// The orders of a set.
     pub orders: usize,
-    pub order_weights: [u32; MAX_TILES],
+    pub order_weights: [u64; MAX_TILES],
     by_low_cells: Vec<u32>,
     by_high_cells: Vec<u32>,
     /// With one more at the end, which holds the number of nodes.

@@ -5,19 +5,20 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use slidepdb_puzzle::Direction;
 
 use crate::course::{Limits, best_estimate, trail_move};
-use crate::kernel::{Kernel, Node};
+use crate::kernel::{Kernel, Node, nodes_within};
 use crate::stack::{Counts, Stack};
 use crate::watch::Watch;
 
-/// Keeps the `width` most promising boards at each depth, and looks for a solution of at most `bound` moves.
+/// Keeps the `width` most promising boards at each depth, or as many as fit in `memory`, and looks for a solution of at most `bound` moves.
 pub(crate) fn beam<K: Kernel>(
     kernel: &K,
     bound: usize,
     width: usize,
+    memory: u64,
     watch: &Watch<'_>,
 ) -> (Option<Vec<Direction>>, Counts) {
     const WEIGHT_AHEAD: i32 = 8;
-    let course = kernel.course();
+    let (course, width) = (kernel.course(), width.min(nodes_within::<K>(memory)));
     let estimate = best_estimate(course.ahead).max(1) as i32;
     // A parent's trail is four times its place in the beam, so a child's names its parent and its move.
     let mut limits = Limits::new(course, bound);

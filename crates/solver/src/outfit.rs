@@ -22,7 +22,7 @@ pub(crate) const SPLIT_EXPANSIONS: u64 = 300_000;
 /// One thread's rough seconds per expansion with ranked lookups.
 const EXPANSION_SECONDS: f64 = 150e-9;
 /// Partitions are chosen by samples of this width when an iteration is foreseen to expand this many nodes.
-const CHOICES: [(u64, usize); 2] = [(200_000_000, 24), (6_000_000_000, 200)];
+const CHOICES: [(u64, usize); 2] = [(300_000_000, 24), (6_000_000_000, 200)];
 /// Choosing saves about a third of a search by move words, which is a fifteenth of what ranked lookups would cost.
 const CHOICE_STAKE: u32 = 15;
 /// A price that is always paid.

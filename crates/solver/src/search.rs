@@ -10,7 +10,7 @@ use crate::choice::choose;
 use crate::course::{Gauge, Limits, best_estimate};
 use crate::ends::{Ends, PassCost, Side};
 use crate::frontier::frontier;
-use crate::kernel::{BATCH, Kernel, with_kernel};
+use crate::kernel::{BATCH, Kernel, nodes_within, with_kernel};
 use crate::lane::Lane;
 use crate::pass::{Outcome, Pass};
 use crate::pruning::Pruning;
@@ -26,8 +26,6 @@ const PARALLEL_EXPANSIONS: u64 = 20_000;
 const EXPANSIONS_PER_UNIT: u64 = 1_000;
 /// A beam search is one node wide for this many expansions of the next iteration, which makes it cost about 1% of that.
 const EXPANSIONS_PER_BEAM_NODE: u64 = 50_000;
-/// What a node of a frontier or a beam takes, with its children, duplicates and links.
-const BYTES_PER_STORED_NODE: u64 = 2_000;
 /// No board of up to 25 cells is this far from any other.
 const LONGEST: usize = 1_000;
 
@@ -218,10 +216,16 @@ impl Search {
         let pass = Pass { exhaustive, threads, width, ..Pass::new(limits, length) };
         // Removing duplicates is pruning too, so it is off where the caller chose how much to prune.
         let is_tuned = means.options.pruning.is_none() && means.options.algorithm != Algorithm::Ida;
-        let units = if is_tuned { (cost / EXPANSIONS_PER_UNIT).min(means.memory / BYTES_PER_STORED_NODE) } else { 1 };
+        let units = if is_tuned { (cost / EXPANSIONS_PER_UNIT) as usize } else { 1 };
         let portable = means.options.kernel == KernelChoice::PortableWords;
-        let outcome =
-            with_kernel!(course, pass.limits.bound, portable, |kernel| run(kernel, side, &pass, units, watch));
+        let outcome = with_kernel!(course, pass.limits.bound, portable, |kernel| run(
+            kernel,
+            side,
+            &pass,
+            units,
+            means.memory,
+            watch
+        ));
         self.last_passes[side as usize] = PassCost { cap, expanded: outcome.counts.expanded };
         self.stopped |= !outcome.finished;
         self.record(side, outcome.moves, outcome.counts)
@@ -229,7 +233,7 @@ impl Search {
 
     /// Looks for a better solution, in proportion to the `cost` of the coming passes.
     fn try_beam(&mut self, cost: u64, means: Means<'_>, watch: &Watch<'_>) -> Result<(), SolveError> {
-        let width = (cost / EXPANSIONS_PER_BEAM_NODE).min(means.memory / BYTES_PER_STORED_NODE) as usize;
+        let width = (cost / EXPANSIONS_PER_BEAM_NODE) as usize;
         if width < 16 {
             return Ok(());
         }
@@ -239,7 +243,8 @@ impl Search {
         let bound = self.solution.length().map_or(2 * self.solution.lower_bound, |best| best - 2);
         let portable = means.options.kernel == KernelChoice::PortableWords;
         let course = self.ends.course(side, means.pruning);
-        let (moves, counts) = with_kernel!(course, bound, portable, |kernel| beam(kernel, bound, width, watch));
+        let (moves, counts) =
+            with_kernel!(course, bound, portable, |kernel| beam(kernel, bound, width, means.memory, watch));
         self.record(side, moves, counts)
     }
 
@@ -271,8 +276,8 @@ impl Search {
     }
 }
 
-fn run<K: Kernel>(kernel: &K, side: Side, pass: &Pass, units: u64, watch: &Watch<'_>) -> Outcome {
-    let (units, counts) = frontier(kernel, side, &pass.limits, pass.shortest, units as usize);
+fn run<K: Kernel>(kernel: &K, side: Side, pass: &Pass, units: usize, memory: u64, watch: &Watch<'_>) -> Outcome {
+    let (units, counts) = frontier(kernel, side, &pass.limits, pass.shortest, units.min(nodes_within::<K>(memory)));
     let mut outcome = pass.run(kernel, &units, watch);
     outcome.counts += counts;
     outcome

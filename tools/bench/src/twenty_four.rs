@@ -1,4 +1,4 @@
-//! Korf and Felner's boards of the 24-puzzle. All times are for whole processes, with default settings.
+//! Korf and Felner's boards of the 24-puzzle. All times are for whole processes.
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;
@@ -26,10 +26,21 @@ impl Solved {
     }
 }
 
-fn ours(setup: &Setup, cases: &[Case], threads: usize) -> Result<Solved> {
+/// Whether slidepdb keeps to `6-6-6-6`, or has its default settings and a store with the whole library.
+#[derive(Clone, Copy)]
+enum Tables {
+    Pinwheel,
+    Library,
+}
+
+fn ours(setup: &Setup, cases: &[Case], tables: Tables, threads: usize) -> Result<Solved> {
+    let (build, solve) = match tables {
+        Tables::Pinwheel => ("build 6-6-6-6", "solve --tables 6-6-6-6"),
+        Tables::Library => ("build 6-6-6-6 --library", "solve"),
+    };
     // This fills the store, and reads it back into memory.
-    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6 --library")?)?;
-    let run = run(slidepdb(&setup.store, threads, "solve")?.arg(boards::csv_file(cases)?.path()))?;
+    run(&mut slidepdb(&setup.store, 2, build)?)?;
+    let run = run(slidepdb(&setup.store, threads, solve)?.arg(boards::csv_file(cases)?.path()))?;
     ensure!(run.output.lines().count() == cases.len(), "slidepdb left boards out");
     let board = |(case, line): (&Case, &str)| {
         let result: Value = serde_json::from_str(line)?;
@@ -57,8 +68,8 @@ fn yardstick(script: &Path, cases: &[Case]) -> Result<Solved> {
     Ok(Solved { boards: cases.iter().zip(run.output.lines().skip(1)).map(board).collect::<Result<_>>()?, run })
 }
 
-fn one_thread_beside_yardstick(setup: &Setup, cases: &[Case]) -> Result<Solved> {
-    let solved = ours(setup, cases, 1)?;
+fn one_thread_beside_yardstick(setup: &Setup, cases: &[Case], tables: Tables) -> Result<Solved> {
+    let solved = ours(setup, cases, tables, 1)?;
     println!("  slidepdb, one thread: {}", solved.summary());
     if let Some(script) = &setup.yardstick {
         let theirs = yardstick(script, cases)?;
@@ -74,23 +85,23 @@ fn one_thread_beside_yardstick(setup: &Setup, cases: &[Case]) -> Result<Solved> 
 pub fn quick(setup: &Setup) -> Result<()> {
     let cases = boards::read(&setup.data.join("korf50-quick.csv"))?;
     println!("korf50-quick");
-    let one = one_thread_beside_yardstick(setup, &cases)?;
-    let two = ours(setup, &cases, 2)?;
+    let one = one_thread_beside_yardstick(setup, &cases, Tables::Pinwheel)?;
+    let two = ours(setup, &cases, Tables::Pinwheel, 2)?;
     println!("  slidepdb, two threads: {}; {:.2} times one thread", two.summary(), one.run.seconds / two.run.seconds);
-    let alone = ours(setup, &boards::with_ids(cases, &[16]), 2)?;
-    println!("  board 16 alone, which needs four tables: {:.2} GB", alone.run.peak_gigabytes);
+    let alone = ours(setup, &boards::with_ids(cases, &[47]), Tables::Pinwheel, 2)?;
+    println!("  the hardest board alone: {:.2} GB", alone.run.peak_gigabytes);
     Ok(())
 }
 
 pub fn middling(setup: &Setup) -> Result<()> {
     println!("Boards {MIDDLING:?} of korf50");
     let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &MIDDLING);
-    one_thread_beside_yardstick(setup, &cases).map(drop)
+    one_thread_beside_yardstick(setup, &cases, Tables::Library).map(drop)
 }
 
 pub fn korf50(setup: &Setup) -> Result<()> {
     let cases = boards::read(&setup.data.join("korf50.csv"))?;
-    let solved = ours(setup, &cases, 2)?;
+    let solved = ours(setup, &cases, Tables::Library, 2)?;
     println!("korf50 on two threads: {}, {:.1} GB\n", solved.summary(), solved.run.peak_gigabytes);
     println!(
         "| Board | Length | Expanded | Seconds | Generated in 2002 | Expanded by 24puzzle |\n{}|",
@@ -124,7 +135,7 @@ pub fn peer(setup: &Setup) -> Result<()> {
             line.and_then(|line| line.split_whitespace().next()).context("a board is missing")?.parse()?,
         )?;
     }
-    let solved = ours(setup, &cases, 1)?.run;
+    let solved = ours(setup, &cases, Tables::Pinwheel, 1)?.run;
     let compare = |theirs: f64, ours: f64| {
         format!("24puzzle {theirs:.1} s, slidepdb {ours:.2} s, {:.0} times as fast", theirs / ours)
     };

@@ -10,6 +10,9 @@ use crate::course::{Course, Limits, best_estimate};
 /// The most parents in a batch.
 pub(crate) const BATCH: usize = 64;
 
+/// Arrays by cell or tile have this length, so that an index needs no check.
+const PADDED: usize = 32;
+
 /// What all kernels' nodes have in common.
 pub(crate) trait Node: Copy + Send + Sync {
     /// Each cell's tile, and a constant beyond the board.
@@ -50,6 +53,11 @@ pub(crate) trait Kernel: Sync {
     fn expand(&self, limits: &Limits, pool: &mut [Self::Node], parents: &[u32], free: &mut [u32]) -> Expansion;
 }
 
+/// How many nodes a frontier or a beam may have in `memory` bytes, with their children, duplicates and links.
+pub(crate) fn nodes_within<K: Kernel>(memory: u64) -> usize {
+    (memory / (10 * size_of::<K::Node>()) as u64) as usize
+}
+
 /// Evaluates `$body` with `$kernel` bound to the fastest kernel that can search `$course` up to `$bound`.
 macro_rules! with_kernel {
     ($course:expr, $bound:expr, $portable:expr, |$kernel:ident| $body:expr) => {{
@@ -58,6 +66,8 @@ macro_rules! with_kernel {
         if let Some($kernel) = &WordsKernel::<1>::new(course, $bound, $portable) {
             $body
         } else if let Some($kernel) = &WordsKernel::<2>::new(course, $bound, $portable) {
+            $body
+        } else if let Some($kernel) = &RankedKernel::<2, 12>::new(course) {
             $body
         } else if let Some($kernel) = &RankedKernel::<4, 24>::new(course) {
             $body

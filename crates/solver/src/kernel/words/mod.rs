@@ -6,7 +6,7 @@ mod portable;
 
 use slidepdb_puzzle::Direction;
 
-use super::{Expansion, Kernel, Node};
+use super::{Expansion, Kernel, Node, PADDED};
 use crate::course::{Course, Limits};
 use crate::lane::Lane;
 
@@ -14,8 +14,6 @@ use crate::lane::Lane;
 const LANE_TERMS: usize = 4;
 /// Depths and detours are bytes.
 const MAX_BOUND: usize = 250;
-/// Arrays by cell or tile have this length, so that an index needs no check.
-const PADDED: usize = 32;
 const BLANK: usize = 30;
 const DEPTH: usize = 31;
 
