@@ -88,6 +88,13 @@ impl TableSet {
         &self.given
     }
 
+    /// What tells it from other sets, wherever its files are: its patterns, and its given tables' hashes.
+    pub fn identity(&self) -> String {
+        let mut hashes: Vec<String> = self.given.iter().map(|table| format!("{:016x}", table.info().hash())).collect();
+        hashes.sort();
+        self.partition.iter().map(Partition::description).chain(hashes).collect::<Vec<_>>().join(" ")
+    }
+
     /// The given table that `view` reads, if there is one.
     pub fn table_for(&self, view: &View) -> Option<&Arc<Table>> {
         self.given.iter().find(|table| table.spec().pattern() == view.pattern())

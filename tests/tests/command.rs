@@ -116,3 +116,102 @@ fn each_typed_board_is_answered_at_once_and_a_closed_pipe_is_quiet() {
     drop(input);
     assert_eq!(Finished::from(child.wait_with_output().unwrap()).with_status(0).errors, "");
 }
+
+#[test]
+fn lists_of_cells_are_read_with_a_flag() {
+    let record = Machine::default().run("solve 4,8,1,7,2,3,5,0,6 --positions --format json").records().remove(0);
+    assert_eq!(record["board"], json!([7, 2, 4, 5, 0, 6, 8, 3, 1]));
+}
+
+#[test]
+fn check_explains_solvability() {
+    let machine = Machine::default();
+    machine.run("check 123/485/706 --goal last").with_status(0).saying("solvable for the goal last: 4 inversions");
+    machine
+        .run("check 283/164/7_5 --goal last")
+        .with_status(1)
+        .saying("11 inversions, which is odd")
+        .saying("--goal spiral");
+    for size in ["4x4", "4x3", "3x4"] {
+        let boards = machine.run(&format!("random --size {size} --count 40 --seed 2")).output;
+        for goal in ["first", "last", "spiral"] {
+            for record in machine.run_with(&format!("check - --goal {goal} --format json"), &boards).records() {
+                assert_eq!(
+                    record["reason"].as_str().unwrap().contains("is even"),
+                    record["status"] == "solvable",
+                    "{record}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn check_reads_every_notation_and_names_the_first_illegal_move() {
+    let machine = Machine::default();
+    for notation in ["blank", "tile", "numbers"] {
+        let record = machine.run(&format!("solve 724506831 --moves {notation} --format json")).records().remove(0);
+        let moves = record["moves"].as_str().unwrap().replace(' ', ",");
+        machine
+            .run(&format!("check 724506831 --moves {notation} --solution {moves}"))
+            .with_status(0)
+            .saying("26 moves solve it");
+    }
+    for moves in ["UL2", "u,l,l", "up,Left,LEFT", "5,2,1"] {
+        machine.run(&format!("check 125340678 --solution {moves}")).with_status(0);
+    }
+    for (moves, why) in [
+        ("UL3", "move 4 (L) is illegal"),
+        ("L99999999999999999999999", "move 3 (L) is illegal"),
+        ("5,7", "move 2 is illegal: tile 7"),
+        ("UL", "end at 1 0 2/3 4 5/6 7 8"),
+        ("DR2", "with --moves tile they solve it"),
+        ("UQ", "not a move"),
+    ] {
+        machine.run(&format!("check 125340678 --solution {moves}")).with_status(1).saying(why);
+    }
+}
+
+#[test]
+fn show_draws_each_move_and_animates_the_tiles_that_slide() {
+    let machine = Machine::default();
+    let played = machine.run("show 120345678 --solution LL").with_status(0).saying("│ 1 2   │").saying("tile 1 slides");
+    assert!(
+        played.output.ends_with("│   1 2 │\n│ 3 4 5 │\n│ 6 7 8 │\n└───────┘\n") && !played.output.contains('\u{1b}')
+    );
+    machine.run("show 120345678 --solution LL --out a.svg").with_status(0);
+    let svg = fs::read_to_string(machine.path("a.svg")).unwrap();
+    assert_eq!((svg.matches("<text").count(), svg.matches("<animateTransform").count()), (8, 2));
+    assert!(svg.contains("values='72 8;72 8;136 8;136 8'"), "tile 2 goes from the middle to the right");
+    machine.run("show 120345678 --solution R").with_status(1).saying("move 1 (R)");
+    machine.run_with("show - --out b.svg", "120345678\n120345678").with_status(2);
+}
+
+#[test]
+fn shortest_solutions_are_counted_and_listed() {
+    let record = Machine::default().run("solve 3,2,1,0 --all-solutions --format json").records().remove(0);
+    assert_eq!((&record["solution_count"], &record["solutions"]), (&json!(2), &json!(["ULDRUL", "LURDLU"])));
+    Machine::default().run("solve 3,2,1,0 --count-solutions").saying("shortest solutions: 2");
+}
+
+#[test]
+fn there_are_completions_and_manual_pages() {
+    let machine = Machine::default();
+    machine.run("completions bash").with_status(0).saying("--time-limit");
+    machine.run("man").with_status(0).saying(".TH slidepdb");
+    machine.run("man solve").with_status(0).saying("checkpoint");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_commands_of_the_readme_work() {
+    let (machine, readme) = (Machine::default(), fs::read_to_string(fixture("../README.md")).unwrap());
+    let lines = readme.lines().map(|line| line.replace("cargo run --release --", "slidepdb"));
+    let commands: Vec<String> = lines.filter(|line| line.starts_with("slidepdb ")).collect();
+    assert!(commands.len() >= 5);
+    for command in commands {
+        let mut shell = machine.prepare(std::process::Command::new("sh"));
+        shell.args(["-c", &format!("slidepdb() {{ \"$0\" \"$@\"; }}; {command}")]).arg(slidepdb_tests::program());
+        Finished::from(shell.output().unwrap()).with_status(0);
+    }
+}

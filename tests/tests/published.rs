@@ -60,6 +60,18 @@ fn easy_boards_of_the_24_puzzle() {
     assert_published_lengths(&Machine::default(), "korf50-quick.csv", "--tables 6-6-6-6");
 }
 
+#[test]
+#[ignore = "needs the published data"]
+fn the_hardest_published_board_has_a_good_solution_early() {
+    // About what one thread expands in ten seconds.
+    let case = read_csv(&data("korf50.csv")).remove(49);
+    let finished =
+        Machine::default().run_with("solve - --format json --tables 6-6-6-6 --node-limit 200000000", &case["board"]);
+    let record = finished.with_status(4).records().remove(0);
+    let bounds = record["lower_bound"].as_u64().unwrap()..=record["length"].as_u64().unwrap();
+    assert!(bounds.contains(&113) && *bounds.end() <= 125, "{bounds:?}");
+}
+
 fn solve_board_40(machine: &Machine, arguments: &str) -> Finished {
     let case = read_csv(&data("korf50.csv")).remove(39);
     let finished = machine.run_with(&format!("solve - --format json {arguments}"), &case["board"]);

@@ -101,6 +101,22 @@ impl Board {
         cells
     }
 
+    /// The board that this one's list describes if it gives each tile's cell, in place of each cell's tile.
+    pub fn inverse(&self) -> Self {
+        Self::from_permutation(self.size, self.cells_of_tiles().into_iter().map(|cell| cell as Tile).collect())
+    }
+
+    /// The pairs of tiles whose reading order is not that in `goal`. The blank does not count.
+    ///
+    /// # Panics
+    /// If `goal` has fewer cells.
+    pub fn inversions(&self, goal: &Self) -> usize {
+        let homes = goal.cells_of_tiles();
+        let order: Vec<usize> =
+            self.tiles.iter().filter(|&&tile| tile != 0).map(|&tile| homes[usize::from(tile)]).collect();
+        order.iter().enumerate().map(|(place, home)| order[place..].iter().filter(|&later| later < home).count()).sum()
+    }
+
     /// Moves the blank and returns the tile that slid. At the edge it returns `None` and changes nothing.
     pub fn slide(&mut self, direction: Direction) -> Option<Tile> {
         let from = self.blank;

@@ -12,6 +12,7 @@
 mod board;
 mod direction;
 mod goal;
+mod notation;
 mod random;
 mod read;
 mod size;
@@ -20,6 +21,7 @@ mod symmetry;
 pub use board::{Board, BoardError, IllegalMove, Tile};
 pub use direction::Direction;
 pub use goal::Goal;
+pub use notation::{MovesError, Notation};
 pub use random::Random;
 pub use read::{BoardReader, Entry};
 pub use size::Size;

@@ -1,5 +1,6 @@
 //! The two ends of a board's solution, and the estimates between them.
-use slidepdb_puzzle::Board;
+use serde::{Deserialize, Serialize};
+use slidepdb_puzzle::{Board, Direction};
 
 use crate::course::{Course, Gauge, total_waste};
 use crate::kernel::with_kernel;
@@ -7,7 +8,7 @@ use crate::pruning::Pruning;
 use crate::sample::costs_by_cap;
 
 /// Which end a search starts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Side {
     Forward,
     Backward,
@@ -16,6 +17,11 @@ pub(crate) enum Side {
 impl Side {
     pub const BOTH: [Self; 2] = [Self::Forward, Self::Backward];
 
+    /// `moves` from this end, as they go from the start.
+    pub fn read_forward(self, moves: Vec<Direction>) -> Vec<Direction> {
+        if self == Self::Forward { moves } else { moves.into_iter().rev().map(Direction::opposite).collect() }
+    }
+
     /// This side's share of a solution of `length`.
     pub fn half_of(self, length: usize) -> usize {
         if self == Self::Forward { length / 2 } else { length - length / 2 }
@@ -23,7 +29,7 @@ impl Side {
 }
 
 /// A pass's cap, and what it costs. A negative cap leaves nothing to search.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct PassCost {
     pub cap: i32,
     pub expanded: u64,

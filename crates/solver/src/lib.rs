@@ -1,5 +1,5 @@
 //! Finds shortest solutions of sliding-tile puzzles of up to 25 cells, by IDA* and the split search over additive
-//! pattern databases.
+//! pattern databases. Larger boards get a short solution and a lower bound.
 //!
 //! ```
 //! use slidepdb_pdb::Silent;
@@ -23,6 +23,7 @@ mod lane;
 mod options;
 mod outfit;
 mod pass;
+mod path;
 mod pruning;
 mod sample;
 mod search;
@@ -32,9 +33,11 @@ mod solver;
 #[cfg(test)]
 mod split_tests;
 mod stack;
+mod tableless;
 mod watch;
 
-pub use options::{Algorithm, KernelChoice, Options};
+pub use options::{Algorithm, KernelChoice, MAX_SOLUTIONS, Options};
 pub use pruning::MAX_PRUNING;
-pub use solution::{Iteration, Solution, SolveError, SolveObserver};
+pub use search::Checkpoint;
+pub use solution::{Iteration, Progress, Solution, SolveError, SolveObserver, Stage};
 pub use solver::Solver;

@@ -3,17 +3,25 @@ use std::time::Duration;
 
 use slidepdb_pdb::{Kind, Store, TableSet};
 
-/// How to search. All of them give optimal solutions.
+/// The most shortest solutions that are listed.
+pub const MAX_SOLUTIONS: usize = 1_000_000;
+
+/// How to search. Beyond 25 cells there are no tables, and the estimate is the Manhattan distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// IDA* at first, and the split search once the board proves hard.
+    /// IDA* at first, and the split search once the board proves hard. Beyond 25 cells: a short try at a proof, and
+    /// then the better of [`Beam`](Self::Beam) and [`Rows`](Self::Rows).
     #[default]
     Auto,
     /// The split search from the first iteration on, where the tables allow it.
     Split,
     /// IDA* as in the papers: it prunes only the move back, unless [`Options::pruning`] says more.
     Ida,
+    /// Beam searches of growing width. They prove nothing.
+    Beam,
+    /// The human method, row by row. It proves nothing, and takes any size at once.
+    Rows,
 }
 
 /// How tables are read. The choice changes the speed and the memory, and never a length.
@@ -42,6 +50,8 @@ pub struct Options {
     pub(crate) no_reflection: bool,
     pub(crate) pruning: Option<usize>,
     pub(crate) full_iteration: bool,
+    pub(crate) all_solutions: bool,
+    pub(crate) checkpoint_interval: Option<Duration>,
     pub(crate) memory: Option<u64>,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) node_limit: Option<u64>,
@@ -89,6 +99,18 @@ impl Options {
     /// Whether the last iteration is searched to its end, so that counts do not depend on the order of moves.
     pub fn full_iteration(self, full_iteration: bool) -> Self {
         Self { full_iteration, ..self }
+    }
+
+    /// Whether to list every shortest solution, in [`Solution::all`](crate::Solution::all), on boards of up to 25 cells.
+    /// That searches the last iteration in full and without move pruning.
+    pub fn all_solutions(self, all_solutions: bool) -> Self {
+        Self { all_solutions, ..self }
+    }
+
+    /// Makes the solver hand [`SolveObserver::save`](crate::SolveObserver::save) a checkpoint this often, and when it
+    /// is done with a board.
+    pub fn checkpoint_interval(self, interval: Option<Duration>) -> Self {
+        Self { checkpoint_interval: interval, ..self }
     }
 
     /// The bytes that tables, their building and the search may take; by default most of what the machine has free.

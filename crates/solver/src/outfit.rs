@@ -13,7 +13,7 @@ use crate::ends::Side;
 use crate::kernel::words_can_hold;
 use crate::lane::Lane;
 use crate::pruning::Pruning;
-use crate::search::{GROWTH, Search};
+use crate::search::{GROWTH, LaneName, Search};
 use crate::shelf::{LanePlan, Shelf};
 use crate::{Algorithm, KernelChoice, Options, SolveError};
 
@@ -115,9 +115,9 @@ impl Outfit {
         let mut changed = self.climb(stake, shelf, observer)? || !search.uses(&self.to_goal);
         let mut to_start = if changed { Vec::new() } else { search.lanes(Side::Backward) };
         let wants_split = match options.algorithm {
-            Algorithm::Auto => search.next_cost() >= SPLIT_EXPANSIONS,
+            Algorithm::Auto | Algorithm::Beam => search.next_cost() >= SPLIT_EXPANSIONS,
             Algorithm::Split => true,
-            Algorithm::Ida => false,
+            Algorithm::Ida | Algorithm::Rows => false,
         };
         if wants_split && to_start.is_empty() && self.to_goal.iter().all(Lane::is_consistent) {
             // Tables that were given for one goal may have none for this start's blank.
@@ -136,6 +136,33 @@ impl Outfit {
             search.take_words([&self.to_goal, &to_start]);
         }
         Ok(())
+    }
+
+    /// Opens the lanes that a checkpoint of `search` names, whichever step up they belong to.
+    pub fn reopen(
+        &self,
+        names: &[Vec<LaneName>; 2],
+        search: &Search,
+        options: &Options,
+        shelf: &mut Shelf,
+        observer: &dyn Observer,
+    ) -> Result<[Vec<Lane>; 2], SolveError> {
+        let mut tables = options.tables.clone();
+        if tables.is_empty() {
+            tables.extend(Partition::ladder(self.goal.size())?.into_iter().map(TableSet::from));
+        }
+        let mut lanes = [Vec::new(), Vec::new()];
+        for ((names, end), lanes) in names.iter().zip([&self.goal, &search.ends.start]).zip(&mut lanes) {
+            let mut known = plans(&tables, end, options).unwrap_or_default();
+            known.extend(self.library.iter().flat_map(|library| library.partitions(end)).map(LanePlan::of_views));
+            let named = names.iter().map(|name| known.iter().find(|plan| shelf.name_of(plan) == *name).cloned());
+            let named: Vec<LanePlan> =
+                named.collect::<Option<_>>().ok_or(SolveError::Checkpoint("is for other tables"))?;
+            *lanes = shelf.open(&named, observer)?;
+        }
+        let [to_goal, to_start] = &mut lanes;
+        add_words(to_goal, to_start, self.stake(self.spent), options, shelf, observer)?;
+        Ok(lanes)
     }
 
     fn stake(&self, foreseen: u64) -> Duration {

@@ -1,17 +1,20 @@
 //! One depth-first pass over everything within some limits, on one thread or many.
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use slidepdb_puzzle::Direction;
 
-use crate::course::{Limits, TRAIL_MOVES, trail_move};
+use crate::course::Limits;
 use crate::kernel::{BATCH, Kernel, Node};
+use crate::path::solutions;
 use crate::stack::{Counts, Stack};
 use crate::watch::Watch;
 
 /// The batches between two looks at the clock and at the other threads.
 const SLICE: usize = 64;
 
+#[derive(Clone)]
 pub(crate) struct Pass {
     pub limits: Limits,
     /// No solution is shorter, so one of this length ends the pass.
@@ -23,12 +26,47 @@ pub(crate) struct Pass {
     pub width: usize,
 }
 
-pub(crate) struct Outcome {
+/// Nodes to search below, in offers for one thread each. Offers and their nodes are taken from the end.
+pub(crate) struct Work<N>(Vec<Vec<N>>);
+
+impl<N: Node> Work<N> {
+    /// `units` in their order. None is the target.
+    pub fn new(mut units: &[N]) -> Self {
+        // Offers grow, since the first units are the largest and small ones fill batches only together.
+        let mut offers: Vec<Vec<N>> = Vec::new();
+        while let Some(offer) = units.split_off(..(8 + offers.len()).min(units.len())).filter(|offer| !offer.is_empty())
+        {
+            offers.push(offer.iter().rev().copied().collect());
+        }
+        offers.iter_mut().for_each(|offer| offer.sort_by_key(Node::depth));
+        offers.reverse();
+        Self(offers)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = &N> {
+        self.0.iter().flatten().rev()
+    }
+}
+
+pub(crate) struct Outcome<N> {
     pub counts: Counts,
-    /// The shortest solution met.
-    pub moves: Option<Vec<Direction>>,
-    /// Whether the pass ended by itself. It then has missed no solution within its limits that is shorter than `moves`.
-    pub finished: bool,
+    /// The length of the shortest solutions met, and their trails: all of them in an exhaustive pass.
+    pub targets: Option<(usize, BTreeSet<u64>)>,
+    /// What is left if the watch stopped the pass. Outside that, it has missed no shorter solution within its limits.
+    pub unfinished: Work<N>,
+}
+
+impl<N: Node> Outcome<N> {
+    /// One of the shortest solutions met.
+    pub fn moves<K: Kernel<Node = N>>(&self, kernel: &K, pass: &Pass) -> Option<Vec<Direction>> {
+        let (length, trails) = self.targets.as_ref()?;
+        let one = Pass { exhaustive: false, ..pass.clone() };
+        solutions(kernel, &one, *length, trails.first().copied().into_iter().collect(), 1).pop()
+    }
 }
 
 /// What the threads of a pass share.
@@ -42,13 +80,10 @@ struct Shared<N> {
 }
 
 struct State<N> {
-    /// Nodes for the next free thread, each list in order of depth. Busy threads add more when others wait.
-    offers: Vec<Vec<N>>,
+    /// Its work grows when busy threads give nodes up for waiting ones.
+    outcome: Outcome<N>,
     busy: usize,
     waiting: usize,
-    best: Option<N>,
-    counts: Counts,
-    stopped: bool,
 }
 
 impl<N> Shared<N> {
@@ -59,17 +94,22 @@ impl<N> Shared<N> {
     fn update(&self, change: impl FnOnce(&mut State<N>)) {
         let mut state = self.lock();
         change(&mut state);
-        self.unserved.store(state.waiting.saturating_sub(state.offers.len()), Relaxed);
-        self.changed.notify_all();
+        self.unserved.store(state.waiting.saturating_sub(state.outcome.unfinished.0.len()), Relaxed);
+        if state.waiting > 0 {
+            self.changed.notify_all();
+        }
     }
 
     /// Waits for an offer. `None` when the pass is over, or no thread is left to make one.
     fn take_offer(&self) -> Option<Vec<N>> {
-        self.update(|state| state.waiting += 1);
-        let idle = |state: &mut State<N>| state.offers.is_empty() && state.busy > 0;
-        let mut state = self.changed.wait_while(self.lock(), idle).unwrap_or_else(PoisonError::into_inner);
-        let offer = state.offers.pop().filter(|_| !self.over.load(Relaxed))?;
-        (state.busy, state.waiting) = (state.busy + 1, state.waiting - 1);
+        let mut state = self.lock();
+        state.waiting += 1;
+        self.unserved.store(state.waiting.saturating_sub(state.outcome.unfinished.0.len()), Relaxed);
+        let idle = |state: &mut State<N>| state.outcome.unfinished.0.is_empty() && state.busy > 0;
+        let mut state = self.changed.wait_while(state, idle).unwrap_or_else(PoisonError::into_inner);
+        state.waiting -= 1;
+        let offer = state.outcome.unfinished.0.pop_if(|_| !self.over.load(Relaxed))?;
+        state.busy += 1;
         Some(offer)
     }
 }
@@ -79,22 +119,10 @@ impl Pass {
         Self { limits, shortest, exhaustive: false, threads: 1, width: BATCH }
     }
 
-    /// Searches below `units`, in their order. They have one depth, and none is the target.
-    pub fn run<K: Kernel>(&self, kernel: &K, units: &[K::Node], watch: &Watch<'_>) -> Outcome {
-        let state = self.search(kernel, units, watch);
-        let moves = state.best.map(|target| self.path_to(kernel, &target));
-        Outcome { counts: state.counts, moves, finished: !state.stopped }
-    }
-
-    fn search<K: Kernel>(&self, kernel: &K, units: &[K::Node], watch: &Watch<'_>) -> State<K::Node> {
-        // Offers grow, since the first units are the largest and small ones fill batches only together.
-        let (mut offers, mut rest, counts) = (Vec::new(), units, Counts::default());
-        while let Some(offer) = rest.split_off(..(8 + offers.len()).min(rest.len())).filter(|offer| !offer.is_empty()) {
-            offers.push(offer.iter().rev().copied().collect());
-        }
-        offers.reverse();
+    pub fn run<K: Kernel>(&self, kernel: &K, work: Work<K::Node>, watch: &Watch<'_>) -> Outcome<K::Node> {
+        let outcome = Outcome { counts: Counts::default(), targets: None, unfinished: work };
         let shared = Shared {
-            state: Mutex::new(State { offers, busy: 0, waiting: 0, best: None, counts, stopped: false }),
+            state: Mutex::new(State { outcome, busy: 0, waiting: 0 }),
             changed: Condvar::new(),
             unserved: AtomicUsize::new(0),
             bound: AtomicUsize::new(self.limits.bound),
@@ -105,7 +133,11 @@ impl Pass {
         } else {
             self.work(kernel, &shared, watch);
         }
-        shared.state.into_inner().unwrap_or_else(PoisonError::into_inner)
+        let mut outcome = shared.state.into_inner().unwrap_or_else(PoisonError::into_inner).outcome;
+        if !self.exhaustive && outcome.targets.as_ref().is_some_and(|&(length, _)| length <= self.shortest) {
+            outcome.unfinished.0.clear();
+        }
+        outcome
     }
 
     fn work<K: Kernel>(&self, kernel: &K, shared: &Shared<K::Node>, watch: &Watch<'_>) {
@@ -115,39 +147,40 @@ impl Pass {
             while stack.len() > 0 && !shared.over.load(Relaxed) {
                 limits.lower_bound_to(kernel.course(), shared.bound.load(Relaxed));
                 let before = stack.counts.expanded;
-                if let Some(target) = self.slice(&mut stack, &limits) {
-                    self.record(shared, target);
-                }
-                if watch.should_stop_after(stack.counts.expanded - before) && stack.len() > 0 {
-                    shared.update(|state| state.stopped |= !shared.over.swap(true, Relaxed));
+                self.slice(&mut stack, &limits, shared);
+                if watch.should_stop_after(stack.counts.expanded - before) || watch.is_time_to_save() {
+                    shared.over.store(true, Relaxed);
                 } else if shared.unserved.load(Relaxed) > 0 && stack.len() > 1 {
-                    shared.update(|state| state.offers.push(stack.take_bottom(stack.len().div_ceil(16))));
+                    shared.update(|state| state.outcome.unfinished.0.push(stack.take_bottom(stack.len().div_ceil(16))));
                 }
             }
             shared.update(|state| {
                 state.busy -= 1;
-                state.counts += std::mem::take(&mut stack.counts);
+                state.outcome.counts += std::mem::take(&mut stack.counts);
+                if stack.len() > 0 {
+                    state.outcome.unfinished.0.push(stack.take_bottom(stack.len()));
+                }
             });
         }
     }
 
     /// Searches for a short while, or until it meets the target.
-    fn slice<K: Kernel>(&self, stack: &mut Stack<'_, K>, limits: &Limits) -> Option<K::Node> {
+    fn slice<K: Kernel>(&self, stack: &mut Stack<'_, K>, limits: &Limits, shared: &Shared<K::Node>) {
         for _ in 0..SLICE {
             let children = stack.expand_top(limits, self.width);
-            let target = stack.target_among(children, self.shortest);
-            if target.is_some() || stack.len() == 0 {
-                return target.copied();
+            let met =
+                stack.targets_among(children, self.shortest).inspect(|target| self.record(shared, *target)).count();
+            if met > 0 || stack.len() == 0 {
+                return;
             }
         }
-        None
     }
 
-    fn record<N: Node>(&self, shared: &Shared<N>, target: N) {
-        shared.update(|state| {
-            if state.best.is_none_or(|best| target.depth() < best.depth()) {
-                state.best = Some(target);
-            }
+    fn record<N: Node>(&self, shared: &Shared<N>, target: &N) {
+        shared.update(|state| match &mut state.outcome.targets {
+            Some((length, trails)) if *length == target.depth() && self.exhaustive => _ = trails.insert(target.trail()),
+            Some((length, _)) if *length <= target.depth() => {}
+            longer => *longer = Some((target.depth(), BTreeSet::from([target.trail()]))),
         });
         if self.exhaustive {
             return;
@@ -156,31 +189,6 @@ impl Pass {
             shared.over.store(true, Relaxed);
         } else {
             shared.bound.fetch_min(target.depth() - 2, Relaxed);
-        }
-    }
-
-    /// Nodes carry only their first moves. Searching again below those gives the next ones, at a tiny share of the cost.
-    fn path_to<K: Kernel>(&self, kernel: &K, target: &K::Node) -> Vec<Direction> {
-        let (length, mut trail) = (target.depth(), target.trail());
-        let mut again = Self { width: self.width, ..Self::new(self.limits.clone(), length) };
-        again.limits.lower_bound_to(kernel.course(), length);
-        let (mut moves, mut node, mut stack) = (Vec::with_capacity(length), kernel.root(), Stack::new(kernel));
-        loop {
-            let known = moves.len();
-            moves.extend((0..TRAIL_MOVES.min(length - known)).map(|index| trail_move(trail, index)));
-            if moves.len() == length {
-                return moves;
-            }
-            for index in 0..TRAIL_MOVES {
-                stack.for_each_child(&again.limits, &[node], |child| {
-                    if trail_move(child.trail(), index) == moves[known + index] {
-                        node = *child;
-                    }
-                });
-            }
-            node.set_trail(0);
-            again.limits.record_trail_after(moves.len());
-            trail = again.search(kernel, &[node], &Watch::unlimited()).best.expect("the target lies below").trail();
         }
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Automaton {
 
 /// The automata for the two ends of a search, which accept the same paths.
 pub(crate) struct Pruning {
+    /// The longest strings compared.
+    pub length: usize,
     pub forward: Automaton,
     pub backward: Automaton,
 }
@@ -32,7 +34,7 @@ impl Pruning {
     pub fn new(size: Size, length: usize) -> Self {
         let rules = forbidden_strings(size, length);
         let reversed: Vec<Rule> = rules.iter().map(|rule| rule.reversed(size)).collect();
-        Self { forward: Automaton::new(size, &rules), backward: Automaton::new(size, &reversed) }
+        Self { length, forward: Automaton::new(size, &rules), backward: Automaton::new(size, &reversed) }
     }
 
     /// About the memory that making them takes, on the largest boards.

@@ -8,6 +8,7 @@ use slidepdb_puzzle::Board;
 
 use crate::Options;
 use crate::lane::{Lane, Term};
+use crate::search::LaneName;
 
 /// Files smaller than this are quicker to make again than to keep.
 const SMALL_TABLE_BYTES: u64 = 512 << 10;
@@ -97,6 +98,13 @@ impl Shelf {
             && self
                 .price_of_tables(plans)
                 .is_some_and(|price| price + deriving / rayon::current_num_threads() as u32 <= stake)
+    }
+
+    /// What a checkpoint calls the lane of `plan`.
+    pub fn name_of(&self, plan: &LanePlan) -> LaneName {
+        let spec =
+            |view, given: &Option<Arc<Table>>| given.as_ref().map_or_else(|| self.spec_for(view), |table| table.spec());
+        plan.terms.iter().map(|(view, given)| (spec(view, given).to_string(), view.tiles().to_vec())).collect()
     }
 
     /// Opens or builds the tables of `plans`.

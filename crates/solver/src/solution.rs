@@ -1,8 +1,10 @@
 //! What a solve returns.
 use std::time::Duration;
 
-use slidepdb_pdb::{Error, TableSpec};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::Direction;
+
+use crate::Checkpoint;
 
 /// Why a board was not searched, or its search failed.
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +19,9 @@ pub enum SolveError {
     /// Only a table with wrong values and right hashes can cause this.
     #[error("the tables are wrong: {0}; `slidepdb verify` shows which")]
     WrongTables(&'static str),
+    /// A checkpoint cannot be taken up.
+    #[error("the checkpoint {0}")]
+    Checkpoint(&'static str),
 }
 
 /// The work of refuting one length, or of finding a solution of that length.
@@ -33,7 +38,35 @@ pub struct Iteration {
     pub generated: u64,
 }
 
-/// What is known of a board, at the end of its solve or on the way.
+/// One part of a row-by-row solution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// What it puts in place.
+    pub name: String,
+    /// How many moves it has.
+    pub moves: usize,
+}
+
+/// How far a long search has come.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Progress {
+    /// No solution is shorter.
+    pub lower_bound: usize,
+    /// The length of the best solution at the iteration's start.
+    pub best: Option<usize>,
+    /// The expansions so far.
+    pub expanded: u64,
+    /// Their present rate.
+    pub per_second: f64,
+    /// About how long it takes to refute `lower_bound`, from a sample of the search.
+    pub left_in_iteration: Duration,
+    /// About how long it takes to prove `best` shortest. A better solution cuts that short.
+    pub left_at_most: Option<Duration>,
+}
+
+/// What a solve found out about a board.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Solution {
@@ -45,12 +78,18 @@ pub struct Solution {
     pub iterations: Vec<Iteration>,
     /// The time spent searching, without building and opening tables.
     pub time: Duration,
-    /// The tables on which the lower bound rests, each with its hash.
-    pub tables: Vec<(TableSpec, u64)>,
+    /// The tables on which the lower bound rests, each by name and hash.
+    pub tables: Vec<(String, u64)>,
+    /// Whether a limit or the observer ended the work early.
+    pub stopped: bool,
+    /// Every shortest solution, if [they were asked for](crate::Options::all_solutions) and all were found.
+    pub all: Option<Vec<Vec<Direction>>>,
+    /// The parts of `moves`, if they come from the row-by-row method.
+    pub stages: Vec<Stage>,
 }
 
 impl Solution {
-    /// Whether `moves` is proven shortest. It is, unless a limit or the observer stopped the search.
+    /// Whether `moves` is proven shortest.
     pub fn is_optimal(&self) -> bool {
         self.length() == Some(self.lower_bound)
     }
@@ -73,8 +112,12 @@ impl Solution {
 
 /// Follows a solve. The methods of its [`Observer`](slidepdb_pdb::Observer) cover tables and cancelling.
 pub trait SolveObserver: slidepdb_pdb::Observer {
-    /// Called before each iteration of a hard board, with what is known so far.
-    fn searching(&self, _so_far: &Solution) {}
+    /// Called many times a second during a long search, from any thread.
+    fn searching(&self, _progress: &Progress) {}
+
+    /// Called with the state of the board that is to be delivered next, if
+    /// [checkpoints were asked for](crate::Options::checkpoint_interval).
+    fn save(&self, _checkpoint: &Checkpoint) {}
 }
 
 impl SolveObserver for slidepdb_pdb::Silent {}

@@ -10,7 +10,8 @@ use crate::outfit::{Outfit, SPLIT_EXPANSIONS};
 use crate::pruning::Pruning;
 use crate::search::{Means, Search};
 use crate::shelf::Shelf;
-use crate::{Algorithm, Options, Solution, SolveError, SolveObserver};
+use crate::watch::Watch;
+use crate::{Algorithm, Checkpoint, MAX_PRUNING, Options, Solution, SolveError, SolveObserver, tableless};
 
 /// Lengths of move pruning, each with the expansions that pay for making its automata.
 const PRUNING_LADDER: [(usize, u64); 4] = [(14, 3_000_000_000), (12, 30_000_000), (10, 1_000_000), (8, 0)];
@@ -36,7 +37,32 @@ impl Solver {
     /// # Errors
     /// `board` cannot reach `goal`, or the tables cannot be had or are not for these boards.
     pub fn solve(&mut self, board: &Board, goal: &Board, observer: &dyn SolveObserver) -> Result<Solution, SolveError> {
-        self.finish(begin(board, goal)?, goal, observer)
+        self.finish(begin(board, goal)?, observer)
+    }
+
+    /// Goes on from `checkpoint`, on any number of threads. Limits count from here.
+    ///
+    /// # Errors
+    /// As for [`solve`](Self::solve), or the checkpoint is for another board, goal or tables.
+    pub fn resume(
+        &mut self,
+        board: &Board,
+        goal: &Board,
+        checkpoint: &Checkpoint,
+        observer: &dyn SolveObserver,
+    ) -> Result<Solution, SolveError> {
+        if !checkpoint.is_for(board, goal) {
+            return Err(SolveError::Checkpoint("is for other boards, or another goal"));
+        }
+        let mut search = begin(board, goal)?;
+        let mut lanes = [Vec::new(), Vec::new()];
+        if let Some(names) = checkpoint.lanes() {
+            let (outfit, options, shelf) = self.outfit(goal, observer)?;
+            outfit.spent += checkpoint.expanded();
+            lanes = outfit.reopen(names, &search, options, shelf, observer)?;
+        }
+        search.restore(checkpoint, [&lanes[0], &lanes[1]])?;
+        self.finish(search, observer)
     }
 
     /// Solves `boards`: easy ones side by side, and hard ones each on all threads. `deliver` gets the results in order,
@@ -55,7 +81,7 @@ impl Solver {
             let (group, later) = rest.split_at(count);
             rest = later;
             for search in self.begin_together(group, goal, observer) {
-                if !deliver(search.and_then(|search| self.finish(search, goal, observer))) {
+                if !deliver(search.and_then(|search| self.finish(search, observer))) {
                     return;
                 }
             }
@@ -68,16 +94,16 @@ impl Solver {
         &mut self,
         boards: &[Board],
         goal: &Board,
-        observer: &dyn Observer,
+        observer: &dyn SolveObserver,
     ) -> Vec<Result<Search, SolveError>> {
         let spent = self.outfit.as_ref().filter(|outfit| outfit.goal == *goal).map(|outfit| outfit.spent);
-        let (Some(spent), false) = (spent, self.options.algorithm == Algorithm::Split) else {
+        let (Some(spent), false) = (spent, matches!(self.options.algorithm, Algorithm::Split | Algorithm::Beam)) else {
             return boards.iter().map(|board| begin(board, goal)).collect();
         };
         let pruning = self.pruning(goal.size(), spent);
         let Self { options, shelf, outfit: Some(outfit), .. } = self else { unreachable!("it has spent something") };
         let _ = outfit.prepare(options, shelf, observer);
-        let means = Means { options, pruning: &pruning, threads: 1, memory: 0, observer };
+        let means = Means { options, pruning: &pruning, threads: 1, memory: 0, save_every: None, observer };
         let searches = boards.par_iter().map(|board| {
             let mut search = begin(board, goal)?;
             search.set_lanes([&outfit.to_goal, &[]])?;
@@ -91,40 +117,69 @@ impl Solver {
         searches
     }
 
-    fn finish(
-        &mut self,
-        mut search: Search,
-        goal: &Board,
-        observer: &dyn SolveObserver,
-    ) -> Result<Solution, SolveError> {
-        while !search.is_over() {
-            match self.iterate(&mut search, goal, observer) {
-                Err(SolveError::Tables(Error::Cancelled)) => search.stop(),
-                result => result?,
-            }
+    fn finish(&mut self, mut search: Search, observer: &dyn SolveObserver) -> Result<Solution, SolveError> {
+        let Options { algorithm, time_limit, node_limit, .. } = self.options;
+        let has_tables = search.ends.goal.size().cells() <= MAX_CELLS && algorithm != Algorithm::Rows;
+        if !has_tables && !search.is_over() {
+            let watch = Watch::new(observer, time_limit, node_limit);
+            search.solution = tableless::solve(&search.ends.start, &search.ends.goal, algorithm, &watch);
+            search.is_settled = true;
+        }
+        let mut result = Ok(());
+        while result.is_ok() && !search.is_over() {
+            result = self.iterate(&mut search, observer);
+        }
+        if result.is_ok() && has_tables && self.options.all_solutions && search.solution.is_optimal() {
+            result = self.list_solutions(&mut search, observer);
+        }
+        match result {
+            Err(SolveError::Tables(Error::Cancelled)) => search.solution.stopped = true,
+            result => result?,
+        }
+        if self.options.checkpoint_interval.is_some() {
+            observer.save(&search.checkpoint(search.round.as_ref()));
         }
         Ok(search.solution)
     }
 
-    fn iterate(&mut self, search: &mut Search, goal: &Board, observer: &dyn SolveObserver) -> Result<(), SolveError> {
-        self.outfit.take_if(|outfit| outfit.goal != *goal);
-        let spent = self.outfit.as_ref().map_or(0, |outfit| outfit.spent);
-        let pruning = self.pruning(goal.size(), spent.saturating_add(search.next_cost()));
+    /// Makes sure that the outfit is for `goal`, and returns it with what it draws on.
+    fn outfit(&mut self, goal: &Board, observer: &dyn Observer) -> Result<(&mut Outfit, &Options, &mut Shelf), Error> {
         let Self { options, shelf, outfit, .. } = self;
+        outfit.take_if(|outfit| outfit.goal != *goal);
         let outfit = match outfit {
             Some(known) => known,
             none => none.insert(Outfit::new(goal, options, shelf, observer)?),
         };
-        outfit.equip(search, options, &pruning, shelf, observer)?;
-        if search.is_over() {
+        Ok((outfit, options, shelf))
+    }
+
+    fn iterate(&mut self, search: &mut Search, observer: &dyn SolveObserver) -> Result<(), SolveError> {
+        let (size, spent) = (search.ends.goal.size(), self.outfit(&search.ends.goal, observer)?.0.spent);
+        let pruning = match &search.round {
+            Some(round) => self.pruning_of_length(size, round.pruning.clamp(2, MAX_PRUNING)),
+            None => self.pruning(size, spent.saturating_add(search.next_cost())),
+        };
+        let (outfit, options, shelf) = self.outfit(&search.ends.goal, observer)?;
+        if search.round.is_none() {
+            outfit.equip(search, options, &pruning, shelf, observer)?;
+        }
+        if !search.is_over() {
+            let before = search.solution.expanded();
+            search.iterate(all_means(options, &pruning, shelf, observer))?;
+            outfit.spent += search.solution.expanded() - before;
+        }
+        Ok(())
+    }
+
+    fn list_solutions(&mut self, search: &mut Search, observer: &dyn SolveObserver) -> Result<(), SolveError> {
+        if search.solution.lower_bound == 0 {
+            search.solution.all = Some(vec![Vec::new()]);
             return Ok(());
         }
-        if search.next_cost() >= SPLIT_EXPANSIONS {
-            observer.searching(&search.solution);
-        }
-        let (before, threads) = (search.solution.expanded(), rayon::current_num_threads());
-        search.iterate(Means { options, pruning: &pruning, threads, memory: shelf.search_memory(), observer })?;
-        outfit.spent += search.solution.expanded() - before;
+        let pruning = self.pruning_of_length(search.ends.goal.size(), 2);
+        let (outfit, options, shelf) = self.outfit(&search.ends.goal, observer)?;
+        outfit.equip(search, options, &pruning, shelf, observer)?;
+        search.list_solutions(all_means(options, &pruning, shelf, observer));
         Ok(())
     }
 
@@ -135,19 +190,24 @@ impl Solver {
                 || self.prunings.contains_key(&(size, length))
         });
         let default = paid_for.filter(|_| self.options.algorithm != Algorithm::Ida).map_or(2, |&(length, _)| length);
-        let length = self.options.pruning.unwrap_or(default);
+        self.pruning_of_length(size, self.options.pruning.unwrap_or(default))
+    }
+
+    fn pruning_of_length(&mut self, size: Size, length: usize) -> Arc<Pruning> {
         self.prunings.entry((size, length)).or_insert_with(|| Arc::new(Pruning::new(size, length))).clone()
     }
 }
 
+fn all_means<'a>(
+    options: &'a Options,
+    pruning: &'a Pruning,
+    shelf: &Shelf,
+    observer: &'a dyn SolveObserver,
+) -> Means<'a> {
+    let (threads, memory) = (rayon::current_num_threads(), shelf.search_memory());
+    Means { options, pruning, threads, memory, save_every: options.checkpoint_interval, observer }
+}
+
 fn begin(board: &Board, goal: &Board) -> Result<Search, SolveError> {
-    if !board.can_reach(goal) {
-        return Err(SolveError::Unsolvable);
-    }
-    if board.size().cells() > MAX_CELLS {
-        return Err(
-            Error::TooLarge(format!("boards of up to {MAX_CELLS} cells can be solved, not {}", board.size())).into()
-        );
-    }
-    Ok(Search::new(board, goal))
+    if board.can_reach(goal) { Ok(Search::new(board, goal)) } else { Err(SolveError::Unsolvable) }
 }

@@ -12,7 +12,7 @@ use crate::ends::Side;
 use crate::frontier::frontier;
 use crate::kernel::with_kernel;
 use crate::lane::Lane;
-use crate::pass::Pass;
+use crate::pass::{Pass, Work};
 use crate::pruning::{Automaton, Pruning};
 use crate::shelf::{LanePlan, Shelf};
 use crate::watch::Watch;
@@ -86,9 +86,13 @@ fn boards_missed(partitions: [&str; 2], words: bool, units: usize, mistake: Opti
             let pass = Pass::new(Limits::new(&course, length).with_cap(cap, half), *distance);
             cap >= 0
                 && with_kernel!(course, length, false, |kernel| {
-                    pass.run(kernel, &frontier(kernel, side, &pass.limits, *distance, units).0, &Watch::unlimited())
-                        .moves
-                        .is_some_and(|moves| moves.len() == *distance)
+                    pass.run(
+                        kernel,
+                        Work::new(&frontier(kernel, side, &pass.limits, *distance, units).0),
+                        &Watch::unlimited(),
+                    )
+                    .moves(kernel, &pass)
+                    .is_some_and(|moves| moves.len() == *distance)
                 })
         };
         let caps = total_waste(&to_goal[0], &to_start[0], length)
@@ -129,7 +133,14 @@ fn samples_foresee_a_pass_and_chosen_partitions_keep_it_optimal() {
     let goal = Goal::First.board("4x4".parse().unwrap()).unwrap();
     let (options, pruning, mut random) =
         (Options::default(), Pruning::new(goal.size(), 10), slidepdb_puzzle::Random::new(1));
-    let means = Means { options: &options, pruning: &pruning, threads: 2, memory: 1 << 28, observer: &Silent };
+    let means = Means {
+        options: &options,
+        pruning: &pruning,
+        threads: 2,
+        memory: 1 << 28,
+        save_every: None,
+        observer: &Silent,
+    };
     let lists = ["1,4,5/2,3,6,7/8,9,12,13/10,11,14,15", "1,2,3/4-7/8-11/12-15", "1,2,4,5,8/3,6,7,10,11/9,12-15"];
     let mut shelf = Shelf::new(&options);
     for start in (0..4).map(|_| random.board(&goal)) {
@@ -148,7 +159,7 @@ fn samples_foresee_a_pass_and_chosen_partitions_keep_it_optimal() {
         let course = search.ends.course(Side::Forward, &pruning);
         let pass = Pass::new(Limits::new(&course, length - 2).with_cap(foreseen.cap, length / 2 - 1), length);
         let counts = with_kernel!(course, length, false, |kernel| {
-            pass.run(kernel, &[crate::kernel::Kernel::root(kernel)], &Watch::unlimited()).counts
+            pass.run(kernel, Work::new(&[crate::kernel::Kernel::root(kernel)]), &Watch::unlimited()).counts
         });
         assert!((counts.expanded / 2..counts.expanded * 2).contains(&foreseen.expanded), "{foreseen:?}, {counts:?}");
 

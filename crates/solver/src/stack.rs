@@ -86,11 +86,11 @@ impl<'a, K: Kernel> Stack<'a, K> {
         }
     }
 
-    /// The shallowest target among the top `count` nodes. There is none above the depth `shortest`.
+    /// The targets among the top `count` nodes. There is none above the depth `shortest`.
     #[inline]
-    pub fn target_among(&self, count: usize, shortest: usize) -> Option<&K::Node> {
-        let deep_enough = self.top(count).rev().take_while(|node| node.depth() >= shortest);
-        deep_enough.filter(|node| node.is_target(self.kernel.course())).last()
+    pub fn targets_among(&self, count: usize, shortest: usize) -> impl Iterator<Item = &K::Node> {
+        let deep_enough = self.top(count).rev().take_while(move |node| node.depth() >= shortest);
+        deep_enough.filter(|node| node.is_target(self.kernel.course()))
     }
 
     fn reserve(&mut self, free: usize) {

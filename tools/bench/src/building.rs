@@ -33,7 +33,7 @@ pub fn tables(setup: &Setup) -> Result<()> {
     println!("On two threads, from an empty store");
     let built = run(&mut slidepdb(fresh()?.path(), 2, "build 7-8")?)?;
     println!("  7-8, five tables: {:.1} s, {:.2} GB", built.seconds, built.peak_gigabytes);
-    // Board 40 takes no time to search, and its blank is placed so that it needs the most tables: four.
+    // Board 40 takes next to no time to search.
     let easy = boards::csv_file(&boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &[40]))?;
     let folder = fresh()?;
     let mut solve = slidepdb(folder.path(), 2, "solve --tables 6-6-6-6 --algorithm split --kernel words")?;

@@ -6,9 +6,9 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 use slidepdb_pdb::{Event, Observer};
-use slidepdb_solver::{Solution, SolveObserver};
+use slidepdb_solver::Progress;
 
 use crate::exit::Status;
 use crate::output::bytes;
@@ -44,6 +44,20 @@ impl Console {
             }
         })?;
         Ok(Self::default())
+    }
+
+    pub fn show_search(&self, progress: &Progress) {
+        // Far beyond this, a duration cannot be printed.
+        let about = |time: Duration| format!("{:#}", HumanDuration(time.min(Duration::from_secs(1 << 40))));
+        let (bound, next) = (progress.lower_bound, about(progress.left_in_iteration));
+        let state = match progress.best.zip(progress.left_at_most) {
+            Some((best, left)) => {
+                format!("best {best}, proven {bound}; {next} to the next bound, about {} at most", about(left))
+            }
+            None => format!("proven {bound}; {next} to the next bound"),
+        };
+        let message = format!("{state}; {:.1} M/s", progress.per_second * 1e-6);
+        self.bar(SEARCH, "{spinner} {elapsed:>4} {wide_msg}").set_message(message);
     }
 
     pub fn end_search(&self) {
@@ -88,13 +102,5 @@ impl Observer for Console {
 
     fn is_cancelled(&self) -> bool {
         INTERRUPTED.load(Relaxed)
-    }
-}
-
-impl SolveObserver for Console {
-    fn searching(&self, so_far: &Solution) {
-        let best = so_far.length().map_or_else(String::new, |length| format!(", at most {length}"));
-        let message = format!("at least {} moves{best}; {:.1e} expanded", so_far.lower_bound, so_far.expanded() as f64);
-        self.bar(SEARCH, "{spinner} {elapsed:>4} {wide_msg}").set_message(message);
     }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use slidepdb_pdb::Observer;
-use slidepdb_puzzle::{BoardReader, Entry, Size};
+use slidepdb_pdb::{Observer, Silent};
+use slidepdb_puzzle::{Board, BoardError, BoardReader, Entry, Size};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 /// The most boards handed over at a time.
@@ -19,12 +19,14 @@ const PAUSE: Duration = Duration::from_millis(100);
 pub struct Input {
     name: String,
     lines: Receiver<io::Result<String>>,
+    /// Whether lists give each tile's cell.
+    positions: bool,
     /// `None` after the end.
     reader: Option<BoardReader>,
 }
 
 impl Input {
-    pub fn open(input: &str, size: Option<Size>) -> Result<Self> {
+    pub fn open(input: &str, size: Option<Size>, positions: bool) -> Result<Self> {
         let source: Box<dyn Read + Send> = if input == "-" {
             Box::new(io::stdin())
         } else if Path::new(input).exists() || looks_like_a_path(input, size) {
@@ -43,7 +45,7 @@ impl Input {
                 }
             }
         });
-        Ok(Self { name: input.to_owned(), lines, reader: Some(BoardReader::new(size)) })
+        Ok(Self { name: input.to_owned(), lines, positions, reader: Some(BoardReader::new(size)) })
     }
 
     /// The boards that have come since the last call, waiting for at least one. None are left when it is empty.
@@ -64,7 +66,28 @@ impl Input {
                 }
             }
         }
+        for board in entries.iter_mut().filter(|_| self.positions).flat_map(|entry| &mut entry.board) {
+            *board = board.inverse();
+        }
         Ok(entries)
+    }
+
+    /// Calls `visit` with each board's id or number, its line, and the board.
+    pub fn for_each(
+        mut self,
+        mut visit: impl FnMut(String, usize, Result<Board, BoardError>) -> Result<()>,
+    ) -> Result<()> {
+        let mut number = 0;
+        loop {
+            let entries = self.next_batch(&Silent)?;
+            if entries.is_empty() {
+                return Ok(());
+            }
+            for entry in entries {
+                number += 1;
+                visit(entry.id.unwrap_or_else(|| number.to_string()), entry.line, entry.board)?;
+            }
+        }
     }
 }
 

@@ -4,17 +4,18 @@ mod console;
 mod exit;
 mod input;
 mod output;
+mod picture;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use etcetera::BaseStrategy;
 use slidepdb_pdb::Store;
 
-use crate::commands::{build, info, random, solve, tables, verify};
+use crate::commands::{build, check, info, random, show, solve, tables, verify};
 use crate::exit::Status;
 use crate::output::Format;
 
@@ -49,6 +50,16 @@ enum Command {
     Verify(verify::Arguments),
     Tables(tables::Arguments),
     Random(random::Arguments),
+    Check(check::Arguments),
+    Show(show::Arguments),
+    /// Print the completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, or that of one command
+    Man {
+        command: Option<String>,
+    },
 }
 
 fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
@@ -75,6 +86,10 @@ fn run(Arguments { command, format, threads }: Arguments) -> Result<Status> {
         Command::Verify(arguments) => verify::run(&arguments, format),
         Command::Tables(arguments) => tables::run(&arguments, format),
         Command::Random(arguments) => random::run(&arguments, format),
+        Command::Check(arguments) => check::run(&arguments, format),
+        Command::Show(arguments) => show::run(&arguments, format),
+        Command::Completions { shell } => commands::manual::completions(Arguments::command(), shell),
+        Command::Man { command } => commands::manual::page(Arguments::command(), command.as_deref()),
     }
 }
 

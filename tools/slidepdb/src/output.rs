@@ -63,6 +63,9 @@ fn csv_field(value: &Value) -> String {
         // A spreadsheet would run these as formulas.
         Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
         Value::String(text) => text.clone(),
+        Value::Array(items) if items.iter().any(|item| !item.is_number()) => {
+            items.iter().map(csv_field).collect::<Vec<_>>().join("; ")
+        }
         Value::Array(items) => items.iter().map(csv_field).collect::<Vec<_>>().join(" "),
         Value::Object(fields) => fields.values().map(csv_field).collect::<Vec<_>>().join(":"),
         _ => value.to_string(),

@@ -82,10 +82,11 @@ impl Line {
         let has_rows = tokens.iter().skip(1).any(|token| token.gap == Gap::Row);
         if has_rows && tokens.iter().skip(1).all(|token| token.gap == Gap::Row) {
             let spelled: Option<Vec<Row>> = tokens.iter().map(Token::spelled_out).collect();
-            if let Some(rows) = spelled.filter(|rows| rows.iter().all(|row| row.len() == rows[0].len())) {
-                if sizes.board(&rows).is_ok() || rows[0].len() > 2 {
-                    return Self { id: None, rows };
-                }
+            let is_grid = |rows: &Vec<Row>| {
+                rows.iter().all(|row| row.len() == rows[0].len()) && (rows[0].len() > 2 || sizes.board(rows).is_ok())
+            };
+            if let Some(rows) = spelled.filter(is_grid) {
+                return Self { id: None, rows };
             }
             // Bars between all cells are a drawing's, not ends of rows.
             tokens.iter_mut().for_each(|token| token.gap = Gap::Space);
@@ -145,7 +146,7 @@ pub(super) fn numbered_board(
     let count = sizes.required.map_or(cells.len().isqrt().pow(2), Size::cells);
     let is_numbered = next_id.is_some() && cells.first()?.number() == next_id;
     // A whole arrangement that is no square is a rectangle whose shape is missing.
-    let could_be_rectangle = (2..cells.len()).any(|width| cells.len() % width == 0)
+    let could_be_rectangle = (2..cells.len()).any(|width| cells.len().is_multiple_of(width))
         && cells.iter().all(|cell| cell.number().is_some())
         && tiles(cells).is_ok_and(|tiles| (0..cells.len()).all(|tile| tiles.contains(&(tile as Tile))))
         && cells.iter().all(|cell| cell.number().is_some_and(|tile| usize::from(tile) <= cells.len()));

@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use slidepdb_pdb::{Kind, Observer, Partition, Store, TableSet};
-use slidepdb_puzzle::{Board, Size};
+use slidepdb_puzzle::Board;
 use slidepdb_solver::{KernelChoice, MAX_PRUNING, Options};
 
-use crate::commands::{GoalArgument, parse_memory, parse_seconds};
+use crate::commands::{InputArguments, MovesArgument, parse_memory, parse_seconds};
 
 /// Find shortest solutions
 #[derive(clap::Args)]
@@ -16,16 +16,10 @@ use crate::commands::{GoalArgument, parse_memory, parse_seconds};
 Examples:
   slidepdb solve \"7 2 4/5 0 6/8 3 1\" --goal last
   slidepdb solve boards.csv --tables 7-8 --format json
-  slidepdb solve hard.txt --time-limit 60")]
+  slidepdb solve hard.txt --time-limit 60 --checkpoint hard.checkpoint")]
 pub struct Arguments {
-    /// A board, a file of boards, or - for standard input
-    #[arg(allow_negative_numbers = true)]
-    pub input: String,
     #[command(flatten)]
-    pub goal: GoalArgument,
-    /// Width by height, where the input does not show it
-    #[arg(long, value_name = "WxH")]
-    pub size: Option<Size>,
+    pub input: InputArguments,
     /// A partition's name, tile lists such as 1-5/6-11, a folder, or a table file. Files add up to one partition, and
     /// the maximum over partitions is taken [default: chosen as the search goes]
     #[arg(long, value_name = "T")]
@@ -42,9 +36,20 @@ pub struct Arguments {
     /// Stop searching a board after this many expansions
     #[arg(long, value_name = "N")]
     node_limit: Option<u64>,
-    /// How moves are written
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub moves: Notation,
+    /// Keep the run's state in this file, and go on from it if it exists
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// How often the checkpoint is written
+    #[arg(long, value_name = "SECONDS", default_value = "25", value_parser = parse_seconds)]
+    pub checkpoint_every: Duration,
+    #[command(flatten)]
+    pub moves: MovesArgument,
+    /// Print all shortest solutions
+    #[arg(long)]
+    pub all_solutions: bool,
+    /// Print the number of shortest solutions
+    #[arg(long)]
+    pub count_solutions: bool,
     /// Also print each iteration's counts
     #[arg(long)]
     pub iterations: bool,
@@ -74,17 +79,10 @@ pub enum Algorithm {
     Split,
     /// IDA* as in the papers
     Ida,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum Notation {
-    /// Where the blank goes, in UDLR
-    #[default]
-    Blank,
-    /// Where the tile goes, in UDLR
-    Tile,
-    /// The tiles that slide
-    Numbers,
+    /// Beam search: a short solution soon, with no proof
+    Beam,
+    /// The human method, row by row: any size at once, with no proof
+    Rows,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -106,12 +104,15 @@ pub fn name_of(value: &impl ValueEnum) -> String {
 }
 
 impl Arguments {
-    /// Opens the tables that were named. Tile lists name the tiles of `goal`.
-    pub fn options(&self, goal: &Board, store: Store, observer: &dyn Observer) -> Result<Options> {
+    /// Opens the tables that were named. Tile lists name the tiles of `goal`. It also returns, as one line, the settings
+    /// that a checkpoint belongs to.
+    pub fn options(&self, goal: &Board, store: Store, observer: &dyn Observer) -> Result<(Options, String)> {
         let algorithm = match self.algorithm {
             Algorithm::Auto => slidepdb_solver::Algorithm::Auto,
             Algorithm::Split => slidepdb_solver::Algorithm::Split,
             Algorithm::Ida => slidepdb_solver::Algorithm::Ida,
+            Algorithm::Beam => slidepdb_solver::Algorithm::Beam,
+            Algorithm::Rows => slidepdb_solver::Algorithm::Rows,
         };
         let kernel = match self.kernel {
             Kernel::Auto => KernelChoice::Auto,
@@ -119,36 +120,47 @@ impl Arguments {
             Kernel::Portable => KernelChoice::PortableWords,
             Kernel::Ranked => KernelChoice::Ranked,
         };
-        let mut options = Options::default()
+        let options = Options::default()
             .algorithm(algorithm)
             .kernel(kernel)
             .kind(self.kind)
             .reflection(!self.no_reflection)
             .pruning(self.pruning.map(usize::from))
             .full_iteration(self.full_iteration)
+            .all_solutions(self.all_solutions || self.count_solutions)
+            .checkpoint_interval(self.checkpoint.as_ref().map(|_| self.checkpoint_every))
             .memory(self.memory)
             .time_limit(self.time_limit)
             .node_limit(self.node_limit);
-        let mut files = Vec::new();
+        let (mut sets, mut files) = (Vec::new(), Vec::new());
         for path in &self.tables {
             let text = path.to_string_lossy();
             let is_lists = text.chars().all(|character| character.is_ascii_digit() || ",-/; ".contains(character));
             if path.is_dir() {
-                options = options.tables(TableSet::open_folder(path, Some(&store), observer)?);
+                sets.push(TableSet::open_folder(path, Some(&store), observer)?);
             } else if let Some(partition) = Partition::named(&text) {
-                options = options.tables(partition);
+                sets.push(partition.into());
             } else if is_lists && !path.exists() {
                 let names = Partition::names().collect::<Vec<_>>().join(", ");
-                options = options.tables(
-                    Partition::parse(goal, &text).with_context(|| format!("--tables takes {names} or tile lists"))?,
+                sets.push(
+                    Partition::parse(goal, &text)
+                        .with_context(|| format!("--tables takes {names} or tile lists"))?
+                        .into(),
                 );
             } else {
                 files.push(path.clone());
             }
         }
         if !files.is_empty() {
-            options = options.tables(TableSet::open_files(&files, Some(&store), observer)?);
+            sets.push(TableSet::open_files(&files, Some(&store), observer)?);
         }
-        Ok(options.store(store))
+        let tables: Vec<String> = sets.iter().map(TableSet::identity).collect();
+        let settings = format!(
+            "tables {tables:?}, {}, reflection {}, algorithm {}",
+            self.kind,
+            !self.no_reflection,
+            name_of(&self.algorithm)
+        );
+        Ok((sets.into_iter().fold(options.store(store), Options::tables), settings))
     }
 }

@@ -3,10 +3,12 @@ use std::io;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use slidepdb_puzzle::{Board, Direction, Entry, Goal};
-use slidepdb_solver::Solution;
+use slidepdb_pdb::MAX_CELLS;
+use slidepdb_puzzle::{Board, Entry, Goal};
+use slidepdb_solver::{MAX_SOLUTIONS, Solution};
 
-use super::arguments::{Arguments, Notation, name_of};
+use super::arguments::{Arguments, name_of};
+use crate::commands::{other_goals_hint, reachable_goals};
 use crate::console::say;
 use crate::exit::Status;
 use crate::output::{Format, Output, hash, printable};
@@ -42,9 +44,11 @@ impl<'a> Report<'a> {
         let id = entry.id.clone().unwrap_or_else(|| self.boards.to_string());
         let board = entry.board.as_ref().ok();
         let (state, status, error) = match outcome {
-            Outcome::Searched(solution) if solution.is_optimal() => ("optimal", Status::Done, None),
-            Outcome::Searched(solution) if solution.moves.is_some() => ("found", Status::Limit, None),
-            Outcome::Searched(_) => ("stopped", Status::Limit, None),
+            Outcome::Searched(solution) if solution.moves.is_none() => ("stopped", Status::Limit, None),
+            Outcome::Searched(solution) => {
+                let state = if solution.is_optimal() { "optimal" } else { "found" };
+                (state, if solution.stopped { Status::Limit } else { Status::Done }, None)
+            }
             Outcome::Unsolvable => ("unsolvable", Status::BadBoard, board.map(|board| self.why_unsolvable(board))),
             Outcome::Invalid { cause, status } => ("invalid", *status, Some(cause.clone())),
         };
@@ -52,9 +56,15 @@ impl<'a> Report<'a> {
         self.status = self.status.max(status);
         let solution = if let Outcome::Searched(solution) = outcome { Some(solution) } else { None };
         let moves = board.zip(solution.and_then(|solution| solution.moves.as_ref()));
-        let moves = moves.map(|(board, moves)| written(board, moves, self.arguments.moves));
+        let notation = self.arguments.moves.notation();
+        let moves = moves.map(|(board, moves)| notation.write(board, moves));
+        let all =
+            board.zip(solution.and_then(|solution| solution.all.as_ref())).filter(|_| self.arguments.all_solutions);
+        let all: Option<Vec<String>> =
+            all.map(|(board, all)| all.iter().map(|moves| notation.write(board, moves)).collect());
 
         let tables = solution.iter().flat_map(|solution| &solution.tables);
+        let stages = solution.iter().flat_map(|solution| &solution.stages);
         let mut record = json!({
             "id": id,
             "size": board.map(|board| board.size().to_string()),
@@ -68,11 +78,18 @@ impl<'a> Report<'a> {
             "generated": solution.map(Solution::generated),
             "seconds": solution.map(|solution| solution.time.as_secs_f64()),
             "error": error,
-            "notation": name_of(&self.arguments.moves),
+            "notation": name_of(&self.arguments.moves.moves),
             "algorithm": name_of(&self.arguments.algorithm),
-            "tables": tables.map(|(spec, sum)| json!({"name": spec.to_string(), "hash": hash(*sum)})).collect::<Value>(),
+            "tables": tables.map(|(name, sum)| json!({"name": name, "hash": hash(*sum)})).collect::<Value>(),
+            "stages": stages.map(|stage| json!({"name": stage.name, "moves": stage.moves})).collect::<Value>(),
             "version": env!("CARGO_PKG_VERSION"),
         });
+        if self.arguments.all_solutions || self.arguments.count_solutions {
+            record["solution_count"] = json!(solution.and_then(|solution| solution.all.as_ref()).map(Vec::len));
+        }
+        if self.arguments.all_solutions {
+            record["solutions"] = json!(all);
+        }
         if self.arguments.iterations {
             let iterations = solution.iter().flat_map(|solution| &solution.iterations);
             record["iterations"] = iterations
@@ -81,7 +98,11 @@ impl<'a> Report<'a> {
         }
         let (goal, arguments) = (self.goal, self.arguments);
         self.output.print(&record, || match solution {
-            Some(solution) => format!("{}: {}", printable(&id), describe(solution, moves.as_deref(), goal, arguments)),
+            Some(solution) => format!(
+                "{}: {}",
+                printable(&id),
+                describe(solution, &all.unwrap_or_else(|| moves.into_iter().collect()), goal, arguments)
+            ),
             None => printable(&format!("{id}: {state}: {}", error.unwrap_or_default())),
         })?;
 
@@ -111,10 +132,7 @@ impl<'a> Report<'a> {
     }
 
     fn why_unsolvable(&self, board: &Board) -> String {
-        let others: Vec<String> = reachable_goals(board).map(|(name, _)| format!("--goal {name}")).collect();
-        let hint =
-            if others.is_empty() { String::new() } else { format!("; it can be solved with {}", others.join(" or ")) };
-        format!("the board has the wrong parity for the goal {}{hint}", self.goal)
+        format!("the board has the wrong parity for the goal {}{}", self.goal, other_goals_hint(board))
     }
 
     pub fn print_totals(&self) {
@@ -134,23 +152,7 @@ impl<'a> Report<'a> {
     }
 }
 
-fn reachable_goals(board: &Board) -> impl Iterator<Item = (&'static Goal, Board)> {
-    let goals = Goal::NAMED.iter().filter_map(|name| Some((name, name.board(board.size()).ok()?)));
-    goals.filter(|(_, goal)| board.can_reach(goal))
-}
-
-fn written(board: &Board, moves: &[Direction], notation: Notation) -> String {
-    match notation {
-        Notation::Blank => moves.iter().map(|direction| direction.letter()).collect(),
-        Notation::Tile => moves.iter().map(|direction| direction.opposite().letter()).collect(),
-        Notation::Numbers => {
-            let tiles = moves.iter().scan(board.clone(), |board, &direction| board.slide(direction));
-            tiles.map(|tile| tile.to_string()).collect::<Vec<_>>().join(" ")
-        }
-    }
-}
-
-fn describe(solution: &Solution, moves: Option<&str>, goal: &Goal, arguments: &Arguments) -> String {
+fn describe(solution: &Solution, moves: &[String], goal: &Goal, arguments: &Arguments) -> String {
     let verdict = match solution.length() {
         Some(1) if solution.is_optimal() => "1 move, optimal".to_owned(),
         Some(length) if solution.is_optimal() => format!("{length} moves, optimal"),
@@ -159,9 +161,23 @@ fn describe(solution: &Solution, moves: Option<&str>, goal: &Goal, arguments: &A
     };
     let mut text =
         format!("{verdict} (goal {goal}, {} expanded, {:.3} s)", solution.expanded(), solution.time.as_secs_f64());
-    if let Some(moves) = moves.filter(|moves| !moves.is_empty()) {
-        let label = ["the blank goes", "the tiles go", "slide tiles"][arguments.moves as usize];
+    if arguments.all_solutions || arguments.count_solutions {
+        let unknown = || {
+            format!("unknown; they are listed for optimal results on up to {MAX_CELLS} cells, up to {MAX_SOLUTIONS}")
+        };
+        text += &format!(
+            "\n  shortest solutions: {}",
+            solution.all.as_ref().map_or_else(unknown, |all| all.len().to_string())
+        );
+    }
+    let label = ["the blank goes", "the tiles go", "slide tiles"][arguments.moves.moves as usize];
+    for moves in moves.iter().filter(|moves| !moves.is_empty()) {
         text += &format!("\n  {label} {moves}");
+    }
+    let mut done = 0;
+    for stage in &solution.stages {
+        text += &format!("\n  moves {} to {}: {}", done + 1, done + stage.moves, stage.name);
+        done += stage.moves;
     }
     for one in solution.iterations.iter().filter(|_| arguments.iterations) {
         let method = if one.split { " (split)" } else { "" };

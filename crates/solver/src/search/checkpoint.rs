@@ -1,0 +1,123 @@
+//! A search's state as text, from which another process goes on.
+use std::time::Duration;
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use slidepdb_puzzle::{Board, Notation, Tile};
+
+use super::{Search, round::Round};
+use crate::ends::{PassCost, Side};
+use crate::lane::{Lane, Term};
+use crate::{Iteration, Solution, SolveError};
+
+const VERSION: u32 = 1;
+
+/// Per term: its table's name, and its tiles by slot.
+pub(crate) type LaneName = Vec<(String, Vec<Tile>)>;
+
+/// One board's search, finished or not, for [`Solver::resume`](crate::Solver::resume). It is written and read as one
+/// line of text. Its bound is believed, so keep it under a checksum.
+#[derive(Clone, Debug)]
+pub struct Checkpoint(Box<State>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct State {
+    version: u32,
+    start: String,
+    goal: String,
+    moves: Option<String>,
+    lower_bound: usize,
+    /// Bound, whether split, expanded and generated.
+    iterations: Vec<(usize, bool, u64, u64)>,
+    time: Duration,
+    tables: Vec<(String, u64)>,
+    /// The iteration under way, with the lanes ahead of each side.
+    round: Option<(Round, [Vec<LaneName>; 2], [PassCost; 2])>,
+    choices: usize,
+}
+
+impl Checkpoint {
+    /// Whether it is the search from `board` to `goal`.
+    pub fn is_for(&self, board: &Board, goal: &Board) -> bool {
+        self.0.start == board.to_string() && self.0.goal == goal.to_string()
+    }
+
+    /// Whether it holds a solution that is proven shortest.
+    pub fn is_finished(&self) -> bool {
+        self.0.moves.as_ref().is_some_and(|moves| moves.len() == self.0.lower_bound)
+    }
+
+    pub(crate) fn expanded(&self) -> u64 {
+        self.0.iterations.iter().map(|&(_, _, expanded, _)| expanded).sum()
+    }
+
+    pub(crate) fn lanes(&self) -> Option<&[Vec<LaneName>; 2]> {
+        self.0.round.as_ref().map(|(_, lanes, _)| lanes)
+    }
+}
+
+impl fmt::Display for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(&self.0).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl FromStr for Checkpoint {
+    type Err = SolveError;
+
+    fn from_str(text: &str) -> Result<Self, SolveError> {
+        let state = serde_json::from_str(text).ok().filter(|state: &State| state.version == VERSION);
+        state.map(|state| Self(Box::new(state))).ok_or(SolveError::Checkpoint("is damaged, or of a later version"))
+    }
+}
+
+impl Search {
+    pub fn checkpoint(&self, round: Option<&Round>) -> Checkpoint {
+        let Self { ends, solution, .. } = self;
+        let term_name = |term: &Term| (term.table.spec().to_string(), term.view.tiles().to_vec());
+        let lane_name = |lane: Lane| lane.terms.iter().map(term_name).collect();
+        let lanes = || Side::BOTH.map(|side| self.lanes(side).into_iter().map(lane_name).collect());
+        Checkpoint(Box::new(State {
+            version: VERSION,
+            start: ends.start.to_string(),
+            goal: ends.goal.to_string(),
+            moves: solution.moves.as_ref().map(|moves| Notation::Blank.write(&ends.start, moves)),
+            lower_bound: solution.lower_bound,
+            iterations: solution
+                .iterations
+                .iter()
+                .map(|one| (one.bound, one.split, one.expanded, one.generated))
+                .collect(),
+            time: solution.time,
+            tables: solution.tables.clone(),
+            round: round.map(|round| (round.clone(), lanes(), self.last_passes)),
+            choices: if round.is_some() { self.choices } else { 0 },
+        }))
+    }
+
+    /// Takes up `checkpoint` in a new search for the same board. `lanes` are those that it names, if it names any.
+    pub fn restore(&mut self, checkpoint: &Checkpoint, lanes: [&[Lane]; 2]) -> Result<(), SolveError> {
+        let State { moves, lower_bound, iterations, time, tables, round, choices, .. } = *checkpoint.0.clone();
+        let iterations = iterations.into_iter().map(|(bound, split, expanded, generated)| Iteration {
+            bound,
+            split,
+            expanded,
+            generated,
+        });
+        self.solution = Solution { lower_bound, iterations: iterations.collect(), time, tables, ..Solution::default() };
+        (self.choices, self.earlier) = (choices, (time, self.solution.expanded()));
+        let damaged = || SolveError::Checkpoint("holds a solution that does not work");
+        let moves =
+            moves.map(|moves| Notation::Blank.read(&self.ends.start, &moves)).transpose().map_err(|_| damaged())?;
+        self.record(Side::Forward, moves).map_err(|_| damaged())?;
+        if let Some((round, _, passes)) = round {
+            let known = self.solution.tables.len();
+            self.set_gauges(self.gauges_for(lanes)?, passes)?;
+            if self.solution.tables.len() != known {
+                return Err(SolveError::Checkpoint("is for other tables"));
+            }
+            self.round = Some(round);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! One board's search: it refutes one length after another, until the best solution is no longer than the next.
+mod checkpoint;
+mod round;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use slidepdb_pdb::Error;
+use slidepdb_puzzle::{Board, Direction};
+
+pub use self::checkpoint::Checkpoint;
+pub(crate) use self::checkpoint::LaneName;
+use self::round::Round;
+use crate::choice::choose;
+use crate::course::{Gauge, best_estimate};
+use crate::ends::{Ends, PassCost, Side};
+use crate::lane::Lane;
+use crate::pruning::Pruning;
+use crate::stack::Counts;
+use crate::watch::Watch;
+use crate::{Options, Solution, SolveError, SolveObserver};
+
+/// About how many times dearer a pass gets when its length rises by 2.
+pub(crate) const GROWTH: u64 = 6;
+/// No board of up to 25 cells is this far from any other.
+const LONGEST: usize = 1_000;
+
+/// What an iteration may use.
+#[derive(Clone, Copy)]
+pub(crate) struct Means<'a> {
+    pub options: &'a Options,
+    pub pruning: &'a Pruning,
+    pub threads: usize,
+    /// Bytes for stored nodes.
+    pub memory: u64,
+    /// How often a pass hands the observer a checkpoint.
+    pub save_every: Option<Duration>,
+    pub observer: &'a dyn SolveObserver,
+}
+
+pub(crate) struct Search {
+    pub ends: Ends,
+    /// By side, with the present estimates.
+    last_passes: [PassCost; 2],
+    /// How often its partitions were chosen by sampling.
+    pub choices: usize,
+    pub solution: Solution,
+    /// The iteration that a stop has left unfinished.
+    pub round: Option<Round>,
+    /// Whether an algorithm that proves nothing has done what it can.
+    pub is_settled: bool,
+    /// The time and the expansions before a checkpoint that it went on from.
+    earlier: (Duration, u64),
+    /// When time was last counted, and when a checkpoint was last made.
+    clock: Instant,
+    saved: Instant,
+}
+
+impl Search {
+    /// `start` must be able to reach `goal`.
+    pub fn new(start: &Board, goal: &Board) -> Self {
+        Self {
+            ends: Ends { start: start.clone(), goal: goal.clone(), gauges: Default::default() },
+            last_passes: [PassCost::NONE; 2],
+            choices: 0,
+            solution: Solution { moves: (start == goal).then(Vec::new), ..Solution::default() },
+            round: None,
+            is_settled: false,
+            earlier: (Duration::ZERO, 0),
+            clock: Instant::now(),
+            saved: Instant::now(),
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.solution.stopped || self.is_settled || self.solution.is_optimal()
+    }
+
+    /// A guess at the next iteration's expansions.
+    pub fn next_cost(&self) -> u64 {
+        self.solution.iterations.last().map_or(0, |iteration| iteration.expanded.saturating_mul(GROWTH))
+    }
+
+    /// Whether its estimates to the goal come from the tables of `lanes`.
+    pub fn uses(&self, lanes: &[Lane]) -> bool {
+        self.ends.gauges[0]
+            .first()
+            .is_some_and(|gauge| Arc::ptr_eq(&gauge.lane.terms[0].table, &lanes[0].terms[0].table))
+    }
+
+    /// Those that lie ahead of `side`.
+    pub fn lanes(&self, side: Side) -> Vec<Lane> {
+        self.ends.gauges[side as usize].iter().map(|gauge| gauge.lane.clone()).collect()
+    }
+
+    /// Swaps its lanes, to the goal and to the start, for copies that may have move words.
+    pub fn take_words(&mut self, lanes: [&[Lane]; 2]) {
+        for (gauges, lanes) in self.ends.gauges.iter_mut().zip(lanes) {
+            gauges.iter_mut().zip(lanes.iter().cycle()).for_each(|(gauge, lane)| gauge.lane = lane.clone());
+        }
+    }
+
+    /// Changes the estimates, to the goal and to the start. Refuted lengths stay refuted.
+    pub fn set_lanes(&mut self, lanes: [&[Lane]; 2]) -> Result<(), SolveError> {
+        let started = Instant::now();
+        let mut gauges = self.gauges_for(lanes)?;
+        // The move-words kernel splits with two lanes a side, so a single one is taken twice.
+        for gauges in gauges.iter_mut().filter(|gauges| gauges.len() == 1 && !lanes[1].is_empty()) {
+            gauges.extend_from_within(..);
+        }
+        self.set_gauges(gauges, [PassCost::NONE; 2])?;
+        self.solution.time += started.elapsed();
+        Ok(())
+    }
+
+    /// Changes the estimates to the best two of each side's `candidates`, by samples `width` wide.
+    pub fn choose_lanes(
+        &mut self,
+        candidates: [&[Lane]; 2],
+        pruning: &Pruning,
+        width: usize,
+    ) -> Result<(), SolveError> {
+        let (started, length) = (Instant::now(), self.solution.lower_bound);
+        let chosen = choose(&self.ends, self.gauges_for(candidates)?, length, pruning, width);
+        let passes = chosen.sample(length, pruning, 10 * width);
+        self.set_gauges(chosen.gauges, passes)?;
+        self.choices += 1;
+        self.solution.time += started.elapsed();
+        Ok(())
+    }
+
+    fn gauges_for(&self, [to_goal, to_start]: [&[Lane]; 2]) -> Result<[Vec<Gauge>; 2], Error> {
+        let gauges = |lanes: &[Lane], other_end| {
+            lanes.iter().map(|lane| Gauge::new(lane.clone(), other_end)).collect::<Result<_, _>>()
+        };
+        Ok([gauges(to_goal, &self.ends.start)?, gauges(to_start, &self.ends.goal)?])
+    }
+
+    fn set_gauges(&mut self, gauges: [Vec<Gauge>; 2], passes: [PassCost; 2]) -> Result<(), SolveError> {
+        let Ends { start, goal, .. } = &self.ends;
+        let parity = start.size().distance(start.blank(), goal.blank()) % 2;
+        for gauge in gauges.iter().flatten() {
+            if gauge.estimate % 2 != parity || (gauge.estimate == 0) != (start == goal) {
+                return Err(SolveError::WrongTables("an estimate is impossible"));
+            }
+            for term in &gauge.lane.terms {
+                let table = (term.table.spec().to_string(), term.table.info().hash());
+                if !self.solution.tables.contains(&table) {
+                    self.solution.tables.push(table);
+                }
+            }
+        }
+        self.raise_lower_bound(best_estimate(&gauges[0]).max(best_estimate(&gauges[1])))?;
+        (self.ends.gauges, self.last_passes) = (gauges, passes);
+        Ok(())
+    }
+
+    /// For what the limits have left. They count from where this run took the search up.
+    fn watch<'a>(&self, means: Means<'a>) -> Watch<'a> {
+        let (time, expanded) = (self.solution.time - self.earlier.0, self.solution.expanded() - self.earlier.1);
+        let Options { time_limit, node_limit, .. } = means.options;
+        let (time_left, nodes_left) = (
+            time_limit.map(|limit| limit.saturating_sub(time)),
+            node_limit.map(|limit| limit.saturating_sub(expanded)),
+        );
+        Watch::new(means.observer, time_left, nodes_left)
+    }
+
+    fn count_time(&mut self) {
+        self.solution.time += std::mem::replace(&mut self.clock, Instant::now()).elapsed();
+    }
+
+    fn count(&mut self, counts: Counts) {
+        if let Some(iteration) = self.solution.iterations.last_mut() {
+            iteration.expanded += counts.expanded;
+            iteration.generated += counts.generated;
+        }
+    }
+
+    /// Keeps `moves` from the end `side` if they are the shortest so far.
+    fn record(&mut self, side: Side, moves: Option<Vec<Direction>>) -> Result<(), SolveError> {
+        let Some(moves) = moves.map(|moves| side.read_forward(moves)) else { return Ok(()) };
+        if self.ends.start.after(&moves).as_ref() != Ok(&self.ends.goal) {
+            return Err(SolveError::WrongTables("they take another board for the goal"));
+        }
+        if self.solution.length().is_none_or(|best| moves.len() < best) {
+            self.solution.moves = Some(moves);
+        }
+        self.raise_lower_bound(0)
+    }
+
+    fn raise_lower_bound(&mut self, bound: usize) -> Result<(), SolveError> {
+        self.solution.lower_bound = self.solution.lower_bound.max(bound);
+        if self.solution.lower_bound > self.solution.length().unwrap_or(LONGEST) {
+            return Err(SolveError::WrongTables("they overestimate"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,240 @@
+//! One iteration: a beam, and then the passes that refute a length.
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::{GROWTH, Means, Search};
+use crate::beam::beam;
+use crate::course::Limits;
+use crate::ends::{PassCost, Side, total_cost};
+use crate::frontier::frontier;
+use crate::kernel::{BATCH, Kernel, nodes_within, with_kernel};
+use crate::pass::{Pass, Work};
+use crate::path::{Prefix, solutions};
+use crate::stack::Stack;
+use crate::watch::{Outlook, Watch};
+use crate::{Algorithm, Iteration, KernelChoice, MAX_SOLUTIONS, Progress, SolveError};
+
+/// Passes with fewer expansions stay on one thread.
+const PARALLEL_EXPANSIONS: u64 = 20_000;
+/// Iterations with more expansions are sampled, for the time that they will take.
+const SAMPLED_EXPANSIONS: u64 = 20_000_000;
+/// A frontier has one node for this many expansions below it.
+const EXPANSIONS_PER_UNIT: u64 = 1_000;
+/// A beam search is one node wide for this many expansions of the next iteration, which makes it cost about 1% of that.
+const EXPANSIONS_PER_BEAM_NODE: u64 = 50_000;
+/// The beams of [`Algorithm::Beam`].
+const BEAM_WIDTHS: [usize; 6] = [64, 256, 1024, 4096, 16_384, 65_536];
+
+/// What is left of an iteration. Its estimates and its move pruning stay as they are until it ends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Round {
+    /// Its expansions, as guessed at its start.
+    cost: u64,
+    pub pruning: usize,
+    /// Each side and its cap, the next first.
+    passes: Vec<(Side, i32)>,
+    /// What is left of the next pass, if it has begun.
+    units: Option<Vec<Prefix>>,
+}
+
+impl Search {
+    /// Refutes the length `solution.lower_bound` or finds a solution of it, unless a limit comes first.
+    pub fn iterate(&mut self, means: Means<'_>) -> Result<(), SolveError> {
+        self.clock = Instant::now();
+        let (options, mut watch) = (means.options, self.watch(means));
+        if options.algorithm == Algorithm::Beam {
+            return self.widen_beam(means, &watch);
+        }
+        let mut round = match self.round.take() {
+            Some(round) => round,
+            None => self.begin_round(means, &watch)?,
+        };
+        watch.outlook = Some(self.outlook(&round, means));
+        while let Some(&(side, _)) = round.passes.first() {
+            if self.solution.stopped || (self.solution.is_optimal() && !options.full_iteration) {
+                break;
+            }
+            let (ends, bound) = (self.ends.clone(), self.solution.lower_bound + 2);
+            let portable = options.kernel == KernelChoice::PortableWords;
+            with_kernel!(ends.course(side, means.pruning), bound, portable, |kernel| {
+                self.run_pass(kernel, &mut round, means, &mut watch)
+            })?;
+        }
+        if self.solution.is_optimal() {
+            self.solution.stopped = false;
+        } else if self.solution.stopped {
+            self.round = Some(round);
+        } else {
+            self.raise_lower_bound(self.solution.lower_bound + 2)?;
+        }
+        self.count_time();
+        Ok(())
+    }
+
+    /// Lists the shortest solutions, whose length is known. `means.pruning` must forbid only the move back.
+    pub fn list_solutions(&mut self, means: Means<'_>) {
+        self.clock = Instant::now();
+        let (length, watch, ends) = (self.solution.lower_bound, self.watch(means), self.ends.clone());
+        let mut all = BTreeSet::new();
+        // Every solution is within one cap or the other, and some are within both.
+        for (side, cap) in self.plan_passes(length) {
+            let course = ends.course(side, means.pruning);
+            let limits =
+                Limits::new(&course, length).with_cap(cap, if ends.is_split() { side.half_of(length) } else { 0 });
+            let pass = Pass { exhaustive: true, threads: means.threads, ..Pass::new(limits, length) };
+            let found = with_kernel!(course, length, means.options.kernel == KernelChoice::PortableWords, |kernel| {
+                let outcome = pass.run(kernel, Work::new(&[kernel.root()]), &watch);
+                self.count(outcome.counts);
+                self.solution.stopped |= !outcome.unfinished.is_empty();
+                solutions(kernel, &pass, length, outcome.targets.unwrap_or_default().1, MAX_SOLUTIONS + 1)
+            });
+            all.extend(found.into_iter().map(|moves| side.read_forward(moves)));
+        }
+        all.retain(|moves| ends.start.after(moves).as_ref() == Ok(&ends.goal));
+        self.solution.stopped |= all.len() > MAX_SOLUTIONS;
+        self.solution.all = (!self.solution.stopped).then(|| all.into_iter().collect());
+        self.count_time();
+    }
+
+    fn begin_round(&mut self, means: Means<'_>, watch: &Watch<'_>) -> Result<Round, SolveError> {
+        let (length, cost) = (self.solution.lower_bound, self.next_cost());
+        self.solution.iterations.push(Iteration {
+            bound: length,
+            split: self.ends.is_split(),
+            expanded: 0,
+            generated: 0,
+        });
+        let width = (cost / EXPANSIONS_PER_BEAM_NODE) as usize;
+        if width >= 16 && means.options.algorithm != Algorithm::Ida && !means.options.full_iteration {
+            self.try_beam(width, means, watch)?;
+        }
+        Ok(Round { cost, pruning: means.pruning.length, passes: self.plan_passes(length), units: None })
+    }
+
+    /// Caps that leave no solution of `length` out, with the cheaper side raised first and searched first: a solution
+    /// from it spares the other some work. Without estimates to the start, the forward side takes it all.
+    fn plan_passes(&self, length: usize) -> Vec<(Side, i32)> {
+        if !self.ends.is_split() {
+            return vec![(Side::Forward, i32::MAX)];
+        }
+        let mut passes = self.last_passes;
+        while passes[0].cap + passes[1].cap < self.ends.caps_needed(length) {
+            let cheaper = usize::from((passes[1].expanded, passes[1].cap) < (passes[0].expanded, passes[0].cap));
+            let PassCost { cap, expanded } = passes[cheaper];
+            passes[cheaper] = PassCost { cap: cap + 1, expanded: expanded.saturating_mul(GROWTH) };
+        }
+        let mut sides = Side::BOTH;
+        sides.sort_by_key(|&side| passes[side as usize].expanded);
+        sides.into_iter().map(|side| (side, passes[side as usize].cap)).filter(|&(_, cap)| cap >= 0).collect()
+    }
+
+    fn outlook(&self, round: &Round, means: Means<'_>) -> Outlook {
+        let Self { solution, ends, .. } = self;
+        let is_sampled = ends.is_split() && round.cost >= SAMPLED_EXPANSIONS;
+        let cost =
+            if is_sampled { total_cost(&ends.sample(solution.lower_bound, means.pruning, 50)) } else { round.cost };
+        let done = solution.iterations.last().map_or(0, |iteration| iteration.expanded);
+        let iterations = solution.length().map(|best| (best - solution.lower_bound) as u32 / 2);
+        let in_all = iterations
+            .map(|count| (0..count).map(|later| cost as f64 * (GROWTH as f64).powi(later as i32)).sum::<f64>());
+        let (lower_bound, best, expanded) = (solution.lower_bound, solution.length(), solution.expanded());
+        Outlook {
+            progress: Progress { lower_bound, best, expanded, ..Progress::default() },
+            in_iteration: cost.saturating_sub(done),
+            in_all: in_all.map(|all| (all as u64).saturating_sub(done)),
+        }
+    }
+
+    /// The next pass of `round`, with the bound that the best solution so far leaves.
+    fn pass_for<K: Kernel>(&self, kernel: &K, round: &Round, means: Means<'_>) -> Pass {
+        let ((side, cap), length, exhaustive) =
+            (round.passes[0], self.solution.lower_bound, means.options.full_iteration);
+        let limits = if self.ends.is_split() {
+            // With the bound one length up, a solution mostly turns up an iteration early, at a fraction of the cost.
+            let looks_further = !exhaustive && self.solution.length().is_none_or(|best| best > length + 2);
+            Limits::new(kernel.course(), length + if looks_further { 2 } else { 0 }).with_cap(cap, side.half_of(length))
+        } else {
+            Limits::new(kernel.course(), length)
+        };
+        let threads = if round.cost < PARALLEL_EXPANSIONS { 1 } else { means.threads };
+        // A wide batch goes on past a solution, which a small search cannot make up for.
+        let width = (round.cost as usize / 128).clamp(16, BATCH);
+        Pass { exhaustive, threads, width, ..Pass::new(limits, length) }
+    }
+
+    /// Runs the next pass of `round` and takes it off, or leaves there what a stop has left of it.
+    fn run_pass<K: Kernel>(
+        &mut self,
+        kernel: &K,
+        round: &mut Round,
+        means: Means<'_>,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), SolveError> {
+        let ((side, cap), mut pass) = (round.passes[0], self.pass_for(kernel, round, means));
+        let units: Vec<K::Node> = if let Some(prefixes) = round.units.take() {
+            let mut stack = Stack::new(kernel);
+            prefixes.into_iter().filter_map(|prefix| prefix.node(kernel, &mut stack, &pass.limits)).collect()
+        } else {
+            // Removing duplicates is pruning too, so it is off where the caller chose how much to prune.
+            let is_tuned = means.options.pruning.is_none() && means.options.algorithm != Algorithm::Ida;
+            let wanted = if is_tuned { (round.cost / EXPANSIONS_PER_UNIT) as usize } else { 1 };
+            let (units, counts) =
+                frontier(kernel, side, &pass.limits, pass.shortest, wanted.min(nodes_within::<K>(means.memory)));
+            self.count(counts);
+            self.last_passes[side as usize] = PassCost { cap, expanded: counts.expanded };
+            units
+        };
+        let mut work = Work::new(&units);
+        drop(units);
+        while !work.is_empty() {
+            watch.save_at = means.save_every.and_then(|interval| self.saved.checked_add(interval));
+            let outcome = pass.run(kernel, work, watch);
+            self.count(outcome.counts);
+            self.last_passes[side as usize].expanded += outcome.counts.expanded;
+            self.record(side, outcome.moves(kernel, &pass))?;
+            work = outcome.unfinished;
+            if work.is_empty() {
+                break;
+            }
+            let mut prefixes: Vec<Prefix> = work.units().map(Prefix::of).collect();
+            prefixes.dedup();
+            round.units = Some(prefixes);
+            if watch.should_stop_after(0) {
+                self.solution.stopped = true;
+                return Ok(());
+            }
+            self.count_time();
+            means.observer.save(&self.checkpoint(Some(round)));
+            (self.saved, pass) = (Instant::now(), self.pass_for(kernel, round, means));
+        }
+        round.passes.remove(0);
+        round.units = None;
+        Ok(())
+    }
+
+    fn widen_beam(&mut self, means: Means<'_>, watch: &Watch<'_>) -> Result<(), SolveError> {
+        let (bound, done) = (self.solution.lower_bound, self.solution.iterations.len());
+        self.solution.iterations.push(Iteration { bound, split: false, expanded: 0, generated: 0 });
+        self.try_beam(BEAM_WIDTHS[done.min(BEAM_WIDTHS.len() - 1)], means, watch)?;
+        self.solution.stopped = !self.solution.is_optimal() && watch.should_stop_after(0);
+        self.is_settled = done + 1 >= BEAM_WIDTHS.len();
+        self.count_time();
+        Ok(())
+    }
+
+    /// Looks for a better solution.
+    fn try_beam(&mut self, width: usize, means: Means<'_>, watch: &Watch<'_>) -> Result<(), SolveError> {
+        // Taking turns makes two beams fail in different ways.
+        let backward = self.ends.is_split() && self.solution.iterations.len().is_multiple_of(2);
+        let side = if backward { Side::Backward } else { Side::Forward };
+        let bound = self.solution.length().map_or(2 * self.solution.lower_bound + 20, |best| best - 2);
+        let portable = means.options.kernel == KernelChoice::PortableWords;
+        let course = self.ends.course(side, means.pruning);
+        let (moves, counts) =
+            with_kernel!(course, bound, portable, |kernel| beam(kernel, bound, width, means.memory, watch));
+        self.count(counts);
+        self.record(side, moves)
+    }
+}

@@ -1,0 +1,217 @@
+//! Stops, checkpoints, and solutions that come without a proof.
+use std::collections::HashMap;
+use std::fs;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use slidepdb_pdb::{Observer, Partition, Silent};
+use slidepdb_puzzle::{Board, Direction, Goal, Random, Size};
+use slidepdb_solver::{Algorithm, Checkpoint, Options, Progress, SolveError, SolveObserver, Solver};
+use slidepdb_tests::{Machine, all_distances, fixture};
+
+fn first(size: &str) -> Board {
+    Goal::First.board(size.parse().unwrap()).unwrap()
+}
+
+#[derive(Default)]
+struct Keeper {
+    checkpoints: Mutex<Vec<String>>,
+    progress: Mutex<Vec<Progress>>,
+}
+
+impl Observer for Keeper {}
+
+impl SolveObserver for Keeper {
+    fn searching(&self, progress: &Progress) {
+        self.progress.lock().unwrap().push(*progress);
+    }
+
+    fn save(&self, checkpoint: &Checkpoint) {
+        self.checkpoints.lock().unwrap().push(checkpoint.to_string());
+    }
+}
+
+impl Keeper {
+    fn last(&self) -> Checkpoint {
+        self.checkpoints.lock().unwrap().last().unwrap().parse().unwrap()
+    }
+}
+
+#[test]
+fn a_search_that_is_stopped_again_and_again_does_the_same_work() {
+    let (goal, mut random) = (first("4x4"), Random::new(3));
+    for algorithm in [Algorithm::Split, Algorithm::Ida] {
+        let options = Options::default()
+            .tables(Partition::named("5-5-5").unwrap())
+            .algorithm(algorithm)
+            .pruning(Some(8))
+            .full_iteration(true);
+        let mut whole_solver = Solver::new(options.clone());
+        let mut solver = Solver::new(options.node_limit(Some(15_000)).checkpoint_interval(Some(Duration::MAX)));
+        let mut stops = 0;
+        for board in (0..6).map(|_| random.board(&goal)) {
+            let (whole, keeper) = (whole_solver.solve(&board, &goal, &Silent).unwrap(), Keeper::default());
+            let mut solution = solver.solve(&board, &goal, &keeper).unwrap();
+            while solution.stopped {
+                assert!(solution.lower_bound <= whole.lower_bound);
+                stops += 1;
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(1 + stops % 3).build().unwrap();
+                solution = pool.install(|| solver.resume(&board, &goal, &keeper.last(), &keeper)).unwrap();
+            }
+            assert!(solution.is_optimal() && solution.length() == whole.length());
+            // All but the last iteration, which a stop after its first solution may cut short.
+            for (resumed, expected) in solution.iterations.iter().zip(&whole.iterations).rev().skip(1) {
+                assert!(
+                    (expected.expanded..expected.expanded * 5 / 4 + 100).contains(&resumed.expanded),
+                    "{resumed:?}, {expected:?}"
+                );
+            }
+        }
+        assert!(stops > 10, "{stops}");
+    }
+}
+
+#[test]
+fn any_checkpoint_of_a_run_leads_to_the_optimum_and_only_with_its_tables() {
+    let (goal, keeper) = (first("4x4"), Keeper::default());
+    let board: Board = "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3".parse().unwrap();
+    let options = Options::default().tables(Partition::named("5-5-5").unwrap());
+    Solver::new(options.clone().checkpoint_interval(Some(Duration::ZERO))).solve(&board, &goal, &keeper).unwrap();
+    let checkpoints: Vec<Checkpoint> =
+        keeper.checkpoints.into_inner().unwrap().iter().map(|text| text.parse().unwrap()).collect();
+    assert!(checkpoints.len() > 10);
+    let mut solver = Solver::new(options);
+    for checkpoint in checkpoints.iter().step_by(checkpoints.len() / 10) {
+        let solution = solver.resume(&board, &goal, checkpoint, &Silent).unwrap();
+        assert!(solution.is_optimal() && solution.length() == Some(57));
+    }
+    let mut other = Solver::new(Options::default().tables(Partition::parse(&goal, "1-4/5-8").unwrap()));
+    assert!(matches!(
+        other.resume(&board, &goal, &checkpoints[5], &Silent),
+        Err(SolveError::Checkpoint("is for other tables"))
+    ));
+    assert!(matches!(solver.resume(&goal, &goal, &checkpoints[5], &Silent), Err(SolveError::Checkpoint(_))));
+}
+
+#[test]
+fn a_hard_board_has_a_solution_and_progress_long_before_its_proof() {
+    let (goal, keeper) = (first("5x5"), Keeper::default());
+    let options = Options::default().tables(Partition::named("4-4-4-4-4-4").unwrap()).node_limit(Some(8_000_000));
+    let solution = Solver::new(options).solve(&Random::new(1).board(&goal), &goal, &keeper).unwrap();
+    assert!(solution.stopped && solution.length().is_some_and(|length| length > solution.lower_bound && length < 160));
+    let last = *keeper.progress.lock().unwrap().last().unwrap();
+    assert!(
+        last.per_second > 0.0 && last.best.is_some() && last.left_at_most > Some(last.left_in_iteration),
+        "{last:?}"
+    );
+}
+
+const BATCH: &str = "724506831\n0 2 1/3 4 5/6 7 8\n14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3\n125340678\n";
+
+#[test]
+fn a_batch_goes_on_from_its_checkpoint_which_is_refused_for_anything_else() {
+    let machine = Machine::default();
+    let run = |arguments: &str, input: &str| {
+        machine.run_with(&format!("solve - --format json --checkpoint state {arguments}"), input)
+    };
+    assert_eq!(run("--node-limit 5000", BATCH).with_status(4).answers(), ["26", "unsolvable", "stopped", "3"]);
+    let saved = fs::read_to_string(machine.path("state")).unwrap();
+    run("", "125340678").with_status(3).saying("is for other boards");
+    run("--tables 1,2,3", BATCH).with_status(3).saying("is for other tables");
+    assert_eq!(fs::read_to_string(machine.path("state")).unwrap(), saved);
+    assert_eq!(run("--threads 3", BATCH).with_status(1).saying("going on").answers(), ["26", "unsolvable", "57", "3"]);
+
+    fs::write(machine.path("state"), saved.replace("\"lower_bound\":26", "\"lower_bound\":28")).unwrap();
+    run("", BATCH).with_status(3).saying("state: the checkpoint is damaged");
+    fs::write(machine.path("state"), "my notes\nkeep them\n").unwrap();
+    run("", BATCH).with_status(3).saying("no checkpoint");
+    fs::copy(fixture("checkpoints/1.txt"), machine.path("state")).unwrap();
+    assert_eq!(run("", BATCH).answers(), ["26", "unsolvable", "57", "3"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_with_bounds_and_a_kill_loses_little() {
+    let machine = Machine::default();
+    fs::write(machine.path("board"), machine.run("random --size 5x5 --seed 1").output).unwrap();
+    let solve = "solve board --tables 4-4-4-4-4-4 --format json --checkpoint state";
+    for (signal, status) in [("-KILL", None), ("-INT", Some(4)), ("-TERM", Some(4))] {
+        let before = fs::read_to_string(machine.path("state")).unwrap_or_default();
+        let child = machine.command(&format!("{solve} --checkpoint-every 0.2")).spawn().unwrap();
+        while !fs::read_to_string(machine.path("state"))
+            .is_ok_and(|state| state != before && state.contains("\"moves\":\""))
+        {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        std::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        let finished = slidepdb_tests::Finished::from(child.wait_with_output().unwrap());
+        assert_eq!((finished.status, finished.answers().len()), (status, usize::from(status.is_some())));
+        let resumed = machine.run(&format!("{solve} --node-limit 1")).with_status(4).records().remove(0);
+        assert!(resumed["status"] == "found" && resumed["expanded"].as_u64() > Some(100_000), "{resumed}");
+    }
+}
+
+#[test]
+fn every_shortest_solution_is_listed() {
+    for (size, step) in [("3x3", 211), ("4x2", 13)] {
+        let boards = all_distances(&first(size));
+        let distances: HashMap<&Board, usize> = boards.iter().map(|(board, distance)| (board, *distance)).collect();
+        let mut counts = HashMap::from([(first(size), 1)]);
+        for (board, distance) in &boards[1..] {
+            let nearer = Direction::ALL
+                .iter()
+                .filter_map(|&way| board.after(&[way]).ok())
+                .filter(|next| distances[next] < *distance);
+            counts.insert(board.clone(), nearer.map(|next| counts[&next]).sum::<usize>());
+        }
+        for algorithm in [Algorithm::Auto, Algorithm::Split] {
+            let mut solver = Solver::new(Options::default().algorithm(algorithm).all_solutions(true));
+            for (board, distance) in boards.iter().step_by(step).chain(boards.last()) {
+                let all = solver.solve(board, &first(size), &Silent).unwrap().all.unwrap();
+                assert!(all.is_sorted_by(|a, b| a < b) && all.iter().all(|moves| moves.len() == *distance));
+                assert_eq!(all.len(), counts[board], "{board}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_row_method_solves_any_size_for_any_goal() {
+    let (mut random, mut solver) = (Random::new(4), Solver::new(Options::default().algorithm(Algorithm::Rows)));
+    let small = (2..8).flat_map(|width| (2..8).map(move |height| (width, height, 60)));
+    for (width, height, count) in small.chain([(20, 20, 1), (32, 2, 3), (2, 32, 3), (32, 32, 1)]) {
+        for _ in 0..count {
+            let goal = random.board(&Goal::First.board(Size::new(width, height).unwrap()).unwrap());
+            let board = random.board(&goal);
+            let solution = solver.solve(&board, &goal, &Silent).unwrap();
+            assert_eq!(board.after(solution.moves.as_ref().unwrap()).unwrap(), goal);
+            assert_eq!(Some(solution.stages.iter().map(|stage| stage.moves).sum()), solution.length());
+            assert!(!solution.stopped && Some(solution.lower_bound) <= solution.length());
+        }
+    }
+}
+
+#[test]
+fn large_boards_get_a_solution_and_a_true_bound() {
+    let machine = Machine::default();
+    let small: Board = "7 2 4/5 0 6/8 3 1".parse().unwrap();
+    let mut tiles: Vec<u16> = (0..36).collect();
+    small.tiles().iter().enumerate().for_each(|(cell, &tile)| tiles[cell / 3 * 6 + cell % 3] = tile / 3 * 6 + tile % 3);
+    let easy = Board::new("6x6".parse().unwrap(), tiles).unwrap().to_string();
+    assert!(
+        machine.run_with("solve - --format json", easy).answers()[0].parse::<usize>().is_ok_and(|length| length <= 26)
+    );
+
+    let hard = machine.run("random --size 6x6 --seed 1").output;
+    let solve = |arguments: &str| {
+        machine.run_with(&format!("solve - --format json {arguments}"), &hard).with_status(0).records().remove(0)
+    };
+    let (auto, rows) = (solve(""), solve("--algorithm rows"));
+    assert!(auto["status"] == "found" && auto["length"].as_u64() < rows["length"].as_u64());
+    assert!(auto["lower_bound"].as_u64() > rows["lower_bound"].as_u64() && rows["stages"][0]["name"] == "row 1");
+    machine.run_with(&format!("check - --solution {}", auto["moves"].as_str().unwrap()), &hard).with_status(0);
+    machine
+        .run("solve 14,13,15,7,11,12,9,5,6,0,2,1,4,8,10,3 --algorithm beam")
+        .with_status(0)
+        .saying("57 moves, not proven");
+}
