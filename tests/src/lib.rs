@@ -9,8 +9,11 @@ use serde_json::Value;
 use slidepdb_puzzle::{Board, Direction};
 use tempfile::TempDir;
 
-/// Cargo builds another package's program for no test, so it is asked to here.
+/// Cargo builds another package's program for no test, so it is asked to here, unless `SLIDEPDB_PROGRAM` names one.
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    if let Some(program) = std::env::var_os("SLIDEPDB_PROGRAM") {
+        return program.into();
+    }
     let profile = if cfg!(debug_assertions) { "--profile=dev" } else { "--profile=release" };
     let arguments = ["build", "--workspace", "--bin=slidepdb", "--message-format=json", profile];
     let output = Command::new(env!("CARGO")).args(arguments).output().expect("cargo runs");

@@ -66,6 +66,13 @@ fn shapes_come_from_rows_or_sizes() {
 }
 
 #[test]
+fn an_open_bracket_or_an_empty_row_loses_no_board() {
+    assert_eq!(read("A title [draft\n724506831\n724506831"), [BOARD, BOARD]);
+    assert_eq!(read("[7, 2, 4, 5, 0, 6, 8, 3, 1\n[7, 2, 4, 5, 0, 6, 8, 3, 1]"), [BOARD, BOARD]);
+    assert_eq!(read("board;note\n724506831;fine\n;fine\n724506831;fine"), [BOARD, BOARD]);
+}
+
+#[test]
 fn a_bad_board_is_one_error_that_names_its_cause() {
     for (text, cause) in [
         ("7 2 4 5 0 6 8 3 3", "3 appears twice, and 1 is missing"),

@@ -54,8 +54,8 @@ fn lanes(shelf: &mut Shelf, partitions: [&str; 2], goal: &Board, words: bool) ->
 }
 
 /// How many boards have some split of the caps whose two passes both miss every shortest solution.
-fn boards_missed(partitions: [&str; 2], words: bool, units: usize, mistake: Option<Mistake>) -> usize {
-    let goal = Goal::First.board("4x2".parse().unwrap()).unwrap();
+fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, mistake: Option<Mistake>) -> usize {
+    let goal = Goal::First.board(size.parse().unwrap()).unwrap();
     let (mut shelf, pruning) = (Shelf::new(&Options::default()), Pruning::new(goal.size(), 14));
     let backward_partitions =
         if mistake == Some(Mistake::OtherEstimatesBackward) { LEAVING_TILES_OUT } else { partitions };
@@ -65,9 +65,10 @@ fn boards_missed(partitions: [&str; 2], words: bool, units: usize, mistake: Opti
     let boards: Vec<_> = distances_from(&goal)
         .into_iter()
         .skip(1)
+        .take(40_000)
         .map(|(board, distance)| (lanes_for(&board), board, distance))
         .collect();
-    assert_eq!(boards.len(), 20_159);
+    assert!(boards.len() >= 20_159);
 
     let is_missed = |(to_start, start, distance): &&([Vec<Lane>; 2], Board, usize)| {
         let gauges = |lanes: &Vec<Lane>, other_end| {
@@ -110,7 +111,7 @@ fn no_split_of_the_caps_misses_a_board() {
     for partitions in [WHOLE, LEAVING_TILES_OUT] {
         for (words, units) in [(false, 1), (true, 1), (true, 100)] {
             assert_eq!(
-                boards_missed(partitions, words, units, None),
+                boards_missed("4x2", partitions, words, units, None),
                 0,
                 "{partitions:?}, words: {words}, units: {units}"
             );
@@ -121,8 +122,10 @@ fn no_split_of_the_caps_misses_a_board() {
 #[test]
 fn each_mistake_misses_some_board() {
     use Mistake::*;
-    for mistake in [SkippingALength, CapsOneStepShort, OtherEstimatesBackward, OneAutomaton] {
-        assert!(boards_missed(WHOLE, true, 1, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
+    // No board of 4x2 wastes enough around its middle to show this one.
+    assert!(boards_missed("3x3", ["1,3,4,6/2,5,7,8"; 2], true, 1, Some(SkippingALength)) > 0);
+    for mistake in [CapsOneStepShort, OtherEstimatesBackward, OneAutomaton] {
+        assert!(boards_missed("4x2", WHOLE, true, 1, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
     }
 }
 

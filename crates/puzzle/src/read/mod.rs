@@ -71,15 +71,22 @@ impl BoardReader {
             } else {
                 without_comment(line)
             };
+            // A list that opens before the last one has closed shows that that one never will.
+            if line.contains('[') && self.joined.as_ref().is_some_and(|(_, text)| ends_within_list(text)) {
+                self.give_up_joining();
+            }
             let (number, text) = match self.joined.take() {
-                Some((number, text)) if self.columns.is_some() => (number, text + "/" + line),
-                Some((number, text)) => (number, text + " " + line),
+                Some((number, text)) => (number, text + "\n" + line),
                 None => (self.lines, line.to_owned()),
             };
-            if self.is_open(&text) && text.len() < MAX_JOINED_BYTES && !line.trim().is_empty() {
-                self.joined = Some((number, text));
-            } else {
-                self.take_line(number, &text);
+            if !self.is_open(&text) {
+                self.take_line(number, &text.replace('\n', if self.columns.is_some() { "/" } else { " " }));
+                continue;
+            }
+            let is_hopeless = text.len() >= MAX_JOINED_BYTES || line.trim().is_empty();
+            self.joined = Some((number, text));
+            if is_hopeless {
+                self.give_up_joining();
             }
         }
         std::mem::take(&mut self.ready)
@@ -97,9 +104,7 @@ impl BoardReader {
 
     /// Returns what is left at the end of the input. Input without any board gives one entry that says so.
     pub fn finish(mut self) -> Vec<Entry> {
-        if let Some((number, text)) = self.joined.take() {
-            self.take_line(number, &text);
-        }
+        self.give_up_joining();
         self.end_grid();
         if !self.has_boards {
             let example = "write one as 7 2 4/5 0 6/8 3 1";
@@ -108,12 +113,19 @@ impl BoardReader {
         self.ready
     }
 
+    /// A bracket or quote that never closes must not swallow the boards after it.
+    fn give_up_joining(&mut self) {
+        if let Some((first, text)) = self.joined.take() {
+            (first..).zip(text.split('\n')).for_each(|(number, line)| self.take_line(number, line));
+        }
+    }
+
     fn is_open(&self, text: &str) -> bool {
         if self.columns.is_some() {
             let opens_field = |(at, _): (usize, &str)| at == 0 || text[..at].ends_with([',', ';', '\t']);
             return text.matches('"').count() % 2 == 1 && text.rmatch_indices('"').next().is_some_and(opens_field);
         }
-        let is_object = text.trim_start_matches(['[', ',', ' ', '\t']).starts_with('{');
+        let is_object = text.trim_start_matches(['[', ',', ' ', '\t', '\n']).starts_with('{');
         (is_object && text.matches('{').count() > text.matches('}').count()) || text.rfind('[') > text.rfind(']')
     }
 
@@ -182,6 +194,9 @@ impl BoardReader {
     }
 
     fn take_fields(&mut self, number: usize, fields: Fields) {
+        if fields.board.is_empty() && fields.id.is_none() {
+            return;
+        }
         let board = self.field_size(fields.size.as_deref()).and_then(|size| Board::parse(&fields.board, size));
         self.emit(number, fields.id, board);
     }
@@ -223,6 +238,12 @@ impl BoardReader {
         self.next_id = id.as_ref().and_then(|id| id.parse::<Tile>().ok()?.checked_add(1));
         self.ready.push(Entry { line, id, board });
     }
+}
+
+/// Whether `text` ends among a list's items, and is no JSON object.
+fn ends_within_list(text: &str) -> bool {
+    !text.contains('{')
+        && text.rsplit_once('[').is_some_and(|(_, items)| !items.contains(']') && !items.trim().is_empty())
 }
 
 impl Board {

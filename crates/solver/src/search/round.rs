@@ -20,8 +20,9 @@ use crate::{Algorithm, Iteration, KernelChoice, MAX_SOLUTIONS, Progress, SolveEr
 const PARALLEL_EXPANSIONS: u64 = 20_000;
 /// Iterations with more expansions are sampled, for the time that they will take.
 const SAMPLED_EXPANSIONS: u64 = 20_000_000;
-/// A frontier has one node for this many expansions below it.
-const EXPANSIONS_PER_UNIT: u64 = 1_000;
+/// A frontier has one node for this many expansions below it. With more nodes, jumping between them costs more
+/// cache misses than their duplicates would.
+const EXPANSIONS_PER_UNIT: u64 = 30_000;
 /// A beam search is one node wide for this many expansions of the next iteration, which makes it cost about 1% of that.
 const EXPANSIONS_PER_BEAM_NODE: u64 = 50_000;
 /// The beams of [`Algorithm::Beam`].

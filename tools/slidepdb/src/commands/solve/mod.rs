@@ -101,6 +101,7 @@ impl Batch<'_> {
         let solver = match &mut self.solver {
             Some(solver) => solver,
             none => {
+                entries[0].board.iter().for_each(|first| report.hint_at_nearer_goal(first));
                 let (options, settings) = arguments.options(&goal, crate::store()?, follower)?;
                 let saved =
                     arguments.checkpoint.as_ref().map(|path| Saved::open(path, settings, arguments.checkpoint_every));
@@ -109,7 +110,6 @@ impl Batch<'_> {
             }
         };
         let boards: Vec<Board> = entries.iter().filter_map(|entry| entry.board.clone().ok()).collect();
-        report.hint_at_nearer_goal(&boards[0]);
         let mut entries = entries.iter();
         let mut deliver = |result: Result<Solution, SolveError>| {
             follower.console.end_search();

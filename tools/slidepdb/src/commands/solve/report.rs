@@ -30,13 +30,12 @@ pub struct Report<'a> {
     moves: usize,
     expanded: u64,
     time: Duration,
-    has_hinted: bool,
 }
 
 impl<'a> Report<'a> {
     pub fn new(arguments: &'a Arguments, goal: &'a Goal, format: Format) -> Self {
         let (output, status, time) = (Output::new(format), Status::Done, Duration::ZERO);
-        Self { arguments, goal, output, status, boards: 0, optimal: 0, moves: 0, expanded: 0, time, has_hinted: false }
+        Self { arguments, goal, output, status, boards: 0, optimal: 0, moves: 0, expanded: 0, time }
     }
 
     pub fn print(&mut self, entry: &Entry, outcome: &Outcome) -> io::Result<()> {
@@ -106,28 +105,26 @@ impl<'a> Report<'a> {
             None => printable(&format!("{id}: {state}: {}", error.unwrap_or_default())),
         })?;
 
-        if let (Some(board), Some(solution)) = (board, solution.filter(|solution| solution.is_optimal())) {
+        if let Some(solution) = solution.filter(|solution| solution.is_optimal()) {
             self.optimal += 1;
             self.moves += solution.lower_bound;
             self.expanded += solution.expanded();
             self.time += solution.time;
-            self.hint_at_nearer_goal(board);
         }
         Ok(())
     }
 
     /// A goal is never switched silently, but a user who meant another one should hear of it before a long search.
-    pub fn hint_at_nearer_goal(&mut self, board: &Board) {
+    pub fn hint_at_nearer_goal(&self, board: &Board) {
         let Ok(goal) = self.goal.board(board.size()) else { return };
         let distance = board.manhattan_distance(&goal);
         let is_far_nearer = |other: &Board| 3 * board.manhattan_distance(other) + 3 < distance;
         let nearer = reachable_goals(board).find(|(_, other)| is_far_nearer(other));
-        if let Some((name, _)) = nearer.filter(|_| !self.has_hinted && board.can_reach(&goal)) {
+        if let Some((name, _)) = nearer.filter(|_| board.can_reach(&goal)) {
             say(&format!(
                 "note: {board} is far nearer to the goal {name} than to {}; for that, add --goal {name}",
                 self.goal
             ));
-            self.has_hinted = true;
         }
     }
 
