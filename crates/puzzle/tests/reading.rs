@@ -60,6 +60,7 @@ fn ids_are_kept() {
 fn shapes_come_from_rows_or_sizes() {
     assert_eq!(read("id,board,size\nr,3 4 5 0 1 2,3x2\nc,3 4 5 0 1 2,2X3"), ["r: 3 4 5/0 1 2", "c: 3 4/5 0/1 2"]);
     assert_eq!(read("0 1 2 3\n4 5 6 7"), ["0 1 2 3/4 5 6 7"]);
+    assert_eq!(read("1 2 3 4, 5 6 7 8, 9 10 11 0"), ["1 2 3 4/5 6 7 8/9 10 11 0"]);
     assert_eq!(read("0 1 2 3\n1 0 2 3"), ["0 1/2 3", "1 0/2 3"]);
     assert_eq!(read("7 2 4\n5 0 6\n8 3 1\n7 2 4\n5 0 6\n8 3 1"), [BOARD, BOARD]);
     assert_eq!(read("[[7,2,4,5,0,6,8,3,1],[7,2,4,5,0,6,8,3,1]]"), [BOARD, BOARD]);
@@ -78,6 +79,7 @@ fn a_bad_board_is_one_error_that_names_its_cause() {
         ("7 2 4 5 0 6 8 3 3", "3 appears twice, and 1 is missing"),
         ("7 2 4/5 0 6/8 3 3", "3 appears twice"),
         ("0 1 2 3\n4 5 6 7\n8 9 10 11\n12 13 14 3", "3 appears twice"),
+        ("0 1 2 3, 4 5 5 7", "5 appears twice"),
         ("7 2 4 5 0 6 8 3 12", "tile 12 is too large"),
         ("7 2 4 5 0 6 8 3 one", "\"one\" is not a tile"),
         ("7 2 4/5 0/8 3 1", "rows differ"),
@@ -112,7 +114,7 @@ proptest! {
     fn written_boards_read_back(
         (width, height, seed) in (2..9usize, 2..9usize, any::<u64>()),
         between_cells in prop::sample::select(vec![" ", ",", ", ", "\t", ";"]),
-        between_rows in prop::sample::select(vec!["/", "\n", "\r\n", "], [", " | "]),
+        between_rows in prop::sample::select(vec!["/", "\n", "\r\n", "], [", " | ", "; "]),
     ) {
         let board = Random::new(seed).board(&Goal::First.board(Size::new(width, height)?)?);
         let text = board.to_string().replace(' ', between_cells).replace('/', between_rows);

@@ -90,7 +90,7 @@ impl Line {
             }
             // Bars between all cells are a drawing's, not ends of rows.
             tokens.iter_mut().for_each(|token| token.gap = Gap::Space);
-        } else if !has_rows && sizes.flat_board(&tokens).is_ok() {
+        } else if !has_rows && sizes.flat_board(&tokens).is_ok() && !shows_oblong(&tokens) {
             return Self { id: None, rows: vec![tokens] };
         }
         let id_before = |start: usize| (start > 0).then(|| tokens[0].text.clone());
@@ -101,21 +101,19 @@ impl Line {
             }
         }
 
-        let between_cells = tokens.windows(2).filter(|pair| pair.iter().all(Token::is_cell)).map(|pair| pair[1].gap);
-        let mut counts: Vec<(Gap, usize)> = Vec::new();
-        for gap in between_cells.filter(|&gap| gap != Gap::Row) {
-            match counts.iter_mut().find(|(known, _)| *known == gap) {
-                Some((_, count)) => *count += 1,
-                None => counts.push((gap, 1)),
-            }
-        }
-        let tight = counts.iter().max_by_key(|(_, count)| *count).map_or(Gap::Space, |&(gap, _)| gap);
+        let tight = commonest_gap(&tokens);
         let runs: Vec<&[Token]> = tokens.chunk_by(|_, token| token.gap == tight || token.gap == Gap::Row).collect();
-        let cells_in = |run: &[Token]| run.iter().filter(|token| token.is_cell()).count();
         let best = (0..runs.len()).rev().max_by_key(|&run| cells_in(runs[run])).unwrap_or(0);
-        let mut id = id_before(best);
-        let mut rows: Vec<Row> = runs[best].chunk_by(|_, token| token.gap != Gap::Row).map(<[Token]>::to_vec).collect();
-        // What stands outside the brackets, or makes the first or last row too long, is not part of the board.
+        // Several lists of cells on one line are its rows, or several boards.
+        let is_kept = |&run: &usize| run == best || (runs[run].len() > 1 && cells_in(runs[run]) == runs[run].len());
+        let kept: Vec<usize> = (0..runs.len()).filter(is_kept).collect();
+        let rows = kept.iter().flat_map(|&run| runs[run].chunk_by(|_, token| token.gap != Gap::Row));
+        Self { id: id_before(kept[0]), rows: rows.map(<[Token]>::to_vec).collect() }.without_labels(sizes)
+    }
+
+    /// What stands outside the brackets, or makes the first or last row too long, is not part of the board.
+    fn without_labels(self, sizes: Sizes) -> Self {
+        let Self { mut id, mut rows } = self;
         let is_label = |row: &Row| row.len() == 1 || cells_in(row) == 0;
         while rows.len() > 1 && is_label(&rows[0]) {
             id = id.or(Some(rows.remove(0).swap_remove(0).text));
@@ -133,6 +131,30 @@ impl Line {
         }
         Self { id, rows }
     }
+}
+
+/// Whether a looser separator cuts `tokens` into equal rows that make no square, as in `0 1 ... 7, 8 9 ... 15`.
+fn shows_oblong(tokens: &[Token]) -> bool {
+    let tight = commonest_gap(tokens);
+    let widths: Vec<usize> = tokens.chunk_by(|_, token| token.gap == tight).map(<[Token]>::len).collect();
+    widths.len() > 1 && widths[0] > 1 && widths[0] != widths.len() && widths.iter().all(|&width| width == widths[0])
+}
+
+fn cells_in(tokens: &[Token]) -> usize {
+    tokens.iter().filter(|token| token.is_cell()).count()
+}
+
+/// What stands most often between two cells of a row.
+fn commonest_gap(tokens: &[Token]) -> Gap {
+    let between_cells = tokens.windows(2).filter(|pair| pair.iter().all(Token::is_cell)).map(|pair| pair[1].gap);
+    let mut counts: Vec<(Gap, usize)> = Vec::new();
+    for gap in between_cells.filter(|&gap| gap != Gap::Row) {
+        match counts.iter_mut().find(|(known, _)| *known == gap) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((gap, 1)),
+        }
+    }
+    counts.iter().max_by_key(|(_, count)| *count).map_or(Gap::Space, |&(gap, _)| gap)
 }
 
 /// Reads one line's `cells` that are no board as they stand: a number may come before the board, and columns after it.
