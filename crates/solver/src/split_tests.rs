@@ -7,13 +7,13 @@ use slidepdb_pdb::{Partition, Silent};
 use slidepdb_puzzle::{Board, Direction, Goal};
 
 use crate::Options;
-use crate::course::{Course, Gauge, Limits, total_waste};
-use crate::ends::Side;
+use crate::course::{Course, Gauge, Limits};
+use crate::ends::{Ends, Side};
 use crate::frontier::frontier;
 use crate::kernel::with_kernel;
 use crate::lane::Lane;
 use crate::pass::{Pass, Work};
-use crate::pruning::{Automaton, Pruning};
+use crate::pruning::Pruning;
 use crate::shelf::{LanePlan, Shelf};
 use crate::watch::Watch;
 
@@ -79,12 +79,16 @@ fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, m
             to_start.each_ref().map(|lanes| gauges(lanes, &goal)),
         );
         let length = distance + if mistake == Some(Mistake::SkippingALength) { 2 } else { 0 };
-        let automaton: &Automaton =
-            if mistake == Some(Mistake::OneAutomaton) { &pruning.forward } else { &pruning.backward };
-        let forward = Course { from: start, ahead: &to_goal[0], behind: &to_start[0], automaton: &pruning.forward };
-        let backward = Course { from: &goal, ahead: &to_start[1], behind: &to_goal[1], automaton };
-        let finds = |course: Course<'_>, side, cap, half| {
-            let pass = Pass::new(Limits::new(&course, length).with_cap(cap, half), *distance);
+        let ends = [0, 1].map(|side| {
+            let gauges = [to_goal[side].clone(), to_start[side].clone()];
+            Ends { start: start.clone(), goal: goal.clone(), gauges }
+        });
+        let [forward, mut backward] = Side::BOTH.map(|side| ends[side as usize].course(side, &pruning));
+        if mistake == Some(Mistake::OneAutomaton) {
+            backward.automaton = forward.automaton;
+        }
+        let finds = |course: Course<'_>, side: Side, cap| {
+            let pass = Pass::new(Limits::new(&course, length).with_cap(cap, side.half_of(length)), *distance);
             cap >= 0
                 && with_kernel!(course, length, false, |kernel| {
                     pass.run(
@@ -96,12 +100,8 @@ fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, m
                     .is_some_and(|moves| moves.len() == *distance)
                 })
         };
-        let caps = total_waste(&to_goal[0], &to_start[0], length)
-            - if mistake == Some(Mistake::CapsOneStepShort) { 2 } else { 1 };
-        (-1..=caps + 1).any(|cap| {
-            !finds(forward, Side::Forward, cap, length / 2)
-                && !finds(backward, Side::Backward, caps - cap, length - length / 2)
-        })
+        let caps = ends[0].caps_needed(length) - i32::from(mistake == Some(Mistake::CapsOneStepShort));
+        (-1..=caps + 1).any(|cap| !finds(forward, Side::Forward, cap) && !finds(backward, Side::Backward, caps - cap))
     };
     boards.par_iter().filter(is_missed).count()
 }
