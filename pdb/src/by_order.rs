@@ -40,16 +40,23 @@ impl ByOrder {
     /// Copies `table` on the current rayon pool.
     ///
     /// # Errors
-    /// It is no bit table of at least four tiles, or memory is short.
+    /// It is no bit table, or memory is short.
     pub fn new(table: &Table) -> Result<Self, Error> {
-        let (nodes, orders) = (table.ranking.node_count(), table.ranking.orders);
-        if table.spec().encoding() != Encoding::Bit || !orders.is_multiple_of(8) {
-            return Err(Error::BadRequest(format!("{table} is no bit table of at least four tiles")));
+        let (nodes, orders, bytes) = (table.ranking.node_count(), table.ranking.orders, table.bytes());
+        if table.spec().encoding() != Encoding::Bit {
+            return Err(Error::BadRequest(format!("{table} is no bit table")));
         }
         let row_words = nodes.div_ceil(64);
         let mut bits = Buffer::zeroed(8 * row_words * orders)?;
         let tasks = bytemuck::cast_slice_mut(&mut bits).par_chunks_mut(TASK_ORDERS * row_words).enumerate();
-        tasks.for_each(|(task, rows)| fill(table.bytes(), orders / 8, task * TASK_ORDERS / 8, rows, row_words));
+        tasks.for_each(|(task, rows)| {
+            transpose_into(&mut rows.chunks_mut(row_words).collect::<Vec<_>>(), nodes, |node, word| {
+                // Only nodes of under eight orders start within a byte, and those end within the word.
+                let first = node * orders + task * TASK_ORDERS + 64 * word;
+                let cut_off = || bytes[first / 8..].iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                bytes[first / 8..].first_chunk().map_or_else(cut_off, |&bytes| u64::from_le_bytes(bytes)) >> (first % 8)
+            });
+        });
         Ok(Self { bits, row_bits: 64 * row_words })
     }
 
@@ -64,25 +71,25 @@ impl ByOrder {
     }
 }
 
-/// Fills `rows` with the orders that start at `first_byte` of each node's `node_bytes`.
+/// Sets bit `node` of `rows[64 * word + bit]` to that bit of `read(node, word)`. Empty rows are passed over.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn fill(table: &[u8], node_bytes: usize, first_byte: usize, rows: &mut [u64], row_words: usize) {
-    for (word, nodes) in table.chunks(64 * node_bytes).enumerate() {
-        for (rows, byte) in rows.chunks_mut(64 * row_words).zip((first_byte..).step_by(8)) {
+pub(crate) fn transpose_into<F: Fn(usize, usize) -> u64>(rows: &mut [&mut [u64]], nodes: usize, read: F) {
+    for first in (0..nodes).step_by(64) {
+        for (word, rows) in rows.chunks_mut(64).enumerate() {
             let mut square = [0; 64];
-            for (bits, node) in square.iter_mut().zip(nodes.chunks_exact(node_bytes)) {
-                let cut_off = || node[byte..].iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-                *bits = node[byte..].first_chunk().map_or_else(cut_off, |&bytes| u64::from_le_bytes(bytes));
-            }
+            square.iter_mut().zip(first..nodes).for_each(|(bits, node)| *bits = read(node, word));
             transpose(&mut square);
-            rows.chunks_exact_mut(row_words).zip(square).for_each(|(row, bits)| row[word] = bits);
+            rows.iter_mut()
+                .zip(square)
+                .filter(|(row, _)| !row.is_empty())
+                .for_each(|(row, bits)| row[first / 64] = bits);
         }
     }
 }
 
 /// Swaps the quarters off the diagonal, then those within each quarter, and so on.
 #[inline(always)]
-fn transpose(square: &mut [u64; 64]) {
+pub(crate) fn transpose(square: &mut [u64; 64]) {
     for side in [32, 16, 8, 4, 2, 1] {
         let low_columns = u64::MAX / ((1 << side) + 1);
         for (upper, lower) in square.chunks_exact_mut(2 * side).map(|rows| rows.split_at_mut(side)) {
@@ -103,7 +110,7 @@ mod tests {
     #[test]
     fn every_entry_is_copied() {
         let goal = "0 1 2 3/4 5 6 7/8 9 10 11".parse().unwrap();
-        for tiles in [&[1, 2, 5, 9][..], &[1, 2, 3, 4, 5], &[2, 3, 6, 7, 10, 11]] {
+        for tiles in [&[7][..], &[1, 5, 6], &[1, 2, 5, 9], &[1, 2, 3, 4, 5], &[2, 3, 6, 7, 10, 11]] {
             let spec = TableSpec::new(Pattern::new(&goal, tiles).unwrap(), Kind::ZeroAware, Encoding::Bit).unwrap();
             let table = Builder::new(spec).build(&Silent).unwrap();
             let (copy, orders) = (ByOrder::new(&table).unwrap(), table.ranking.orders);

@@ -20,8 +20,10 @@ mod file;
 mod library;
 mod lossy;
 mod machine;
+mod move_graph;
 mod observer;
 mod order;
+mod overshoot;
 mod partition;
 mod pattern;
 mod ranking;
@@ -53,10 +55,12 @@ pub use view::View;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::by_order::ByOrder;
+    pub use crate::file::Buffer;
     pub use crate::library::Library;
     pub use crate::machine::usable_memory;
+    pub use crate::move_graph::{MAX_WORD_TILES, MoveGraph, SetMoves, TileMove};
     pub use crate::order::NO_CELL;
+    pub use crate::overshoot::{OvershootFlags, Overshoots};
     pub use crate::ranking::SmallRanking;
     pub use crate::table::Placement;
-    pub use crate::words::MoveWords;
 }

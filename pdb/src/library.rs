@@ -5,7 +5,7 @@ use crate::cells::{Cells, set_of};
 use crate::{Partition, Pattern, View};
 
 /// Goal cells and a cell of the blank's region, for 5x5. Of 43 compact or edge-hugging shapes, these eight raised the
-/// two best estimates of 600 random boards most, beside those of `6-6-6-6`.
+/// two best estimates of 600 random boards most, beside those of `6-6-6-6`. Checkpoints name them, so they must stay.
 const EXTRA_PATTERNS: [([usize; 6], usize); 8] = [
     ([0, 1, 5, 6, 10, 15], 2),
     ([0, 1, 2, 5, 6, 11], 3),

@@ -8,8 +8,9 @@ use crate::pattern::check_size;
 use crate::{Error, Pattern, View};
 
 /// Name, side, and tile lists for the goal `0 1 ... n-1`.
-const NAMED: [(&str, usize, &str); 7] = [
+const NAMED: [(&str, usize, &str); 8] = [
     ("7-8", 4, "1,2,3,4,5,6,7/8,9,10,11,12,13,14,15"),
+    ("9-6", 4, "1,2,3,4,5,6/7,8,9,10,11,12,13,14,15"),
     ("6-6-3", 4, "1,2,4,5,8,9/3,6,7,10,11,15/12,13,14"),
     ("5-5-5", 4, "1,2,4,5,8/3,6,7,10,11/9,12,13,14,15"),
     // The best that `slidepdb partitions` has found.

@@ -45,7 +45,7 @@ pub(crate) struct Move {
     pub to_rank: usize,
 }
 
-/// The nodes' numbers for at most 8 tiles on at most 16 cells, in a form that needs no check and half the cache.
+/// The nodes' numbers for at most 9 tiles on at most 16 cells, in a form that needs no check and half the cache.
 pub struct SmallRanking {
     by_low_cells: [u16; 256],
     by_high_cells: [u16; 256],
@@ -55,7 +55,7 @@ pub struct SmallRanking {
 
 impl SmallRanking {
     fn new(ranking: &Ranking) -> Option<Box<Self>> {
-        if ranking.size.cells() > 16 || ranking.tiles > 8 || ranking.node_count() > 1 << 16 {
+        if ranking.size.cells() > 16 || ranking.tiles > 9 || ranking.node_count() > 1 << 16 {
             return None;
         }
         let mut small = Box::new(Self { by_low_cells: [0; 256], by_high_cells: [0; 256], sets: [0; 1 << 14] });

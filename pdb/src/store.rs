@@ -8,12 +8,14 @@ use etcetera::BaseStrategy;
 
 use crate::build::CHECKPOINT_SUFFIX;
 use crate::file::{CheckedFile, TEMPORARY_SUFFIX};
-use crate::internal::MoveWords;
+use crate::internal::{OvershootFlags, Overshoots};
 use crate::machine::check_disk;
 use crate::observer::check_cancelled;
 use crate::{Builder, Compression, Error, Event, FileInfo, Observer, Table, TableSpec};
 
 const TABLE_SUFFIX: &str = ".spdb";
+const FLAGS_SUFFIX: &str = ".spdf";
+/// Move words are listed and removed, and never made.
 const WORDS_SUFFIX: &str = ".spdw";
 const LOCK_SUFFIX: &str = ".lock";
 
@@ -37,7 +39,7 @@ impl StoreEntry {
     }
 }
 
-/// A folder of tables and move words that fills and mends itself. Any number of processes may share it, and each file
+/// A folder of tables and their overshoot flags that fills and mends itself. Any number of processes may share it, and each file
 /// is made once. Where it cannot be written, what is missing is made in memory.
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -75,25 +77,21 @@ impl Store {
         spec.bytes() >= 512 << 10
     }
 
+    /// Whether a new file of `bytes` can be written there.
+    #[doc(hidden)]
+    pub fn has_room_for(&self, bytes: u64) -> bool {
+        check_disk(&self.folder, bytes).is_ok() && self.try_lock("room").is_ok()
+    }
+
     /// Where it keeps the table `spec`.
     pub fn table_path(&self, spec: TableSpec) -> PathBuf {
         self.folder.join(spec.file_name())
     }
 
-    /// Where it keeps the move words of `table`.
+    /// Where it keeps the overshoot flags of the table with this header.
     #[doc(hidden)]
-    pub fn words_path(&self, table: &Table) -> PathBuf {
-        self.words_path_for(table.info())
-    }
-
-    /// Whether it has the table `spec` and a file for its move words. It checks neither.
-    #[doc(hidden)]
-    pub fn has_words(&self, spec: TableSpec) -> bool {
-        FileInfo::read(&self.table_path(spec)).is_ok_and(|info| self.words_path_for(&info).exists())
-    }
-
-    fn words_path_for(&self, table: &FileInfo) -> PathBuf {
-        self.folder.join(format!("{}-{:016x}{WORDS_SUFFIX}", table.spec.pattern(), table.hash()))
+    pub fn flags_path(&self, table: &FileInfo) -> PathBuf {
+        self.folder.join(format!("{}-{:016x}{FLAGS_SUFFIX}", table.spec.pattern(), table.hash()))
     }
 
     /// The table that `builder` makes, from its file, which is built first if it is missing or damaged.
@@ -125,35 +123,47 @@ impl Store {
         or_in_memory(self.build(builder, observer), observer, || builder.build(observer))
     }
 
-    /// The move words of `table`, from their file, which is derived first if it is missing or damaged. Where the store
-    /// cannot be written they are derived in memory.
+    /// The overshoot flags of `table` for the types `wanted`, from their file, which is built first if it is missing or
+    /// damaged. Where the store cannot be written they are built in memory.
     ///
     /// # Errors
-    /// As for [`MoveWords::derive`], or the file is of a later version.
+    /// As for [`OvershootFlags::build`], or the file is of a later version.
     #[doc(hidden)]
-    pub fn move_words(&self, table: &Table, observer: &dyn Observer) -> Result<MoveWords, Error> {
-        let stored = self.keep_move_words(table, observer).map(MoveWords::on_huge_pages);
-        or_in_memory(stored, observer, || MoveWords::derive(table, observer))
+    pub fn flags(&self, table: &Table, wanted: Overshoots, observer: &dyn Observer) -> Result<OvershootFlags, Error> {
+        or_in_memory(self.stored_flags(table, wanted, observer), observer, || OvershootFlags::build(table, observer))
     }
 
-    /// As `move_words`, but always from their file.
+    /// The bytes of flags that it keeps beside the table `spec`; 0 if there are none, or they are quick to build again.
+    #[doc(hidden)]
+    pub fn flag_bytes(spec: TableSpec) -> u64 {
+        if Self::is_worth_keeping(spec) { OvershootFlags::bytes_for(spec) } else { 0 }
+    }
+
+    /// Makes sure that it has sound flags for `table`, if it [keeps any](Self::flag_bytes).
     ///
     /// # Errors
-    /// Also where the store cannot be written.
+    /// As for `flags`, or the store cannot be written.
     #[doc(hidden)]
-    pub fn keep_move_words(&self, table: &Table, observer: &dyn Observer) -> Result<MoveWords, Error> {
-        let path = self.words_path(table);
-        self.open_or_make(
-            &path,
-            observer,
-            || MoveWords::open(&path, table),
-            || {
-                let bytes = MoveWords::bytes_for(table.spec()).unwrap_or(0);
-                check_disk(&path, bytes)?;
-                observer.report(Event::Making { path: &path, bytes });
-                MoveWords::derive_file(table, &path, observer)
-            },
-        )
+    pub fn keep_flags(&self, table: &Table, observer: &dyn Observer) -> Result<(), Error> {
+        if Self::flag_bytes(table.spec()) > 0 {
+            self.stored_flags(table, Overshoots::stored_for(table.spec()), observer)?;
+        }
+        Ok(())
+    }
+
+    fn stored_flags(
+        &self,
+        table: &Table,
+        wanted: Overshoots,
+        observer: &dyn Observer,
+    ) -> Result<OvershootFlags, Error> {
+        let (path, bytes) = (self.flags_path(table.info()), OvershootFlags::bytes_for(table.spec()));
+        let make = || {
+            check_disk(&path, bytes)?;
+            observer.report(Event::Making { path: &path, bytes });
+            OvershootFlags::build_file(table, &path, observer)
+        };
+        self.open_or_make(&path, observer, || OvershootFlags::open(&path, table, wanted), make)
     }
 
     /// Opens a table file from outside the store. A compressed one is unpacked into the store, under its hash.
@@ -306,9 +316,10 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The name of the table or move words that the file `name` is, or was to become.
+/// The name of the finished file that `name` is, or was to become.
 fn finished_name(name: &str) -> Option<&str> {
-    let end = [TABLE_SUFFIX, WORDS_SUFFIX].iter().find_map(|suffix| Some(name.find(suffix)? + suffix.len()))?;
+    let end =
+        [TABLE_SUFFIX, FLAGS_SUFFIX, WORDS_SUFFIX].iter().find_map(|suffix| Some(name.find(suffix)? + suffix.len()))?;
     let (finished, rest) = name.split_at(end);
     (rest.is_empty() || rest == CHECKPOINT_SUFFIX || rest.ends_with(TEMPORARY_SUFFIX)).then_some(finished)
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+use slidepdb_pdb::internal::Overshoots;
 use slidepdb_pdb::{
     Builder, Compression, Encoding, Error, Event, Kind, Observer, Pattern, Silent, Store, Table, TableSpec,
 };
@@ -16,6 +17,10 @@ fn builder(size: &str, tiles: &[u16], kind: Kind) -> Builder {
 
 fn small() -> Builder {
     builder("4x4", &[1, 2, 4, 5, 8], Kind::ZeroAware)
+}
+
+fn all_types(table: &Table) -> Overshoots {
+    Overshoots::stored_for(table.spec())
 }
 
 #[derive(Default)]
@@ -89,13 +94,14 @@ fn the_bytes_are_the_same_on_any_threads_and_after_resuming() {
 }
 
 #[test]
-fn damaged_tables_and_move_words_are_rebuilt_with_a_notice() {
+fn damaged_tables_and_flags_are_rebuilt_with_a_notice() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
     let table = small().build(&Silent).unwrap();
-    let open_both = |log: &Log| store.move_words(&store.table(&small(), log).unwrap(), log).map(drop).unwrap();
+    let open_both =
+        |log: &Log| store.flags(&store.table(&small(), log).unwrap(), all_types(&table), log).map(drop).unwrap();
     open_both(&Log::default());
-    for path in [store.table_path(table.spec()), store.words_path(&table)] {
+    for path in [store.table_path(table.spec()), store.flags_path(table.info())] {
         let (sound, log) = (fs::read(&path).unwrap(), Log::default());
         damage(&path);
         open_both(&log);
@@ -104,10 +110,25 @@ fn damaged_tables_and_move_words_are_rebuilt_with_a_notice() {
 
     let (other, log) = (builder("4x4", &[1, 2, 3], Kind::ZeroAware).build(&Silent).unwrap(), Log::default());
     other.save(&store.table_path(table.spec()), Compression::None).unwrap();
-    store.move_words(&other, &Silent).unwrap();
-    fs::rename(store.words_path(&other), store.words_path(&table)).unwrap();
+    store.flags(&other, all_types(&other), &Silent).unwrap();
+    fs::rename(store.flags_path(other.info()), store.flags_path(table.info())).unwrap();
     open_both(&log);
     assert_eq!(log.made.into_inner(), 2, "sound files under the wrong name are not used");
+}
+
+#[test]
+fn every_plane_of_flags_that_is_asked_for_is_checked_and_verify_proves_them() {
+    let (folder, table) = (tempfile::tempdir().unwrap(), builder("4x4", &[1, 2, 5, 6, 9, 10], Kind::ZeroAware));
+    let (store, table) = (Store::new(folder.path()), table.build(&Silent).unwrap());
+    let (path, types) = (store.flags_path(table.info()), all_types(&table));
+    store.keep_flags(&table, &Silent).unwrap();
+    slidepdb_pdb::verify(&path, &Silent).unwrap();
+    damage(&path);
+    // The first plane and the last are in different blocks.
+    for (wanted, made) in [(types.numbers().next(), 0), (types.numbers().last(), 1)] {
+        let (wanted, log) = (wanted.into_iter().collect(), Log::default());
+        assert_eq!((store.flags(&table, wanted, &log).unwrap().types(), log.made.into_inner()), (wanted, made));
+    }
 }
 
 #[test]
@@ -131,7 +152,7 @@ fn a_store_that_cannot_be_written_gives_what_it_has_and_makes_the_rest_in_memory
     let log = Log::default();
     let table = store.table(&small(), &log).unwrap();
     assert_eq!(log.steps.load(SeqCst), 0);
-    assert_eq!(store.move_words(&table, &log).unwrap().words().len(), 16usize.pow(5));
+    assert_eq!(store.flags(&table, all_types(&table), &log).unwrap().types(), all_types(&table));
     assert!(log.noted("in memory") && store.entries().unwrap().len() == 1);
     assert!(matches!(store.build(&builder("3x3", &[1], Kind::Classic), &log), Err(Error::Io { .. })));
 }

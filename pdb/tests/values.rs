@@ -1,9 +1,9 @@
 //! Tables against a search that knows nothing of ranking, regions or blocks.
 use std::collections::{HashMap, VecDeque};
 
-use slidepdb_pdb::internal::MoveWords;
+use slidepdb_pdb::internal::{OvershootFlags, Overshoots};
 use slidepdb_pdb::{Builder, Compression, Encoding, Error, Kind, Partition, Pattern, Silent, TableSpec, View, verify};
-use slidepdb_puzzle::{Board, Goal, Random, Size, Tile};
+use slidepdb_puzzle::{Board, Direction, Goal, Random, Size, Tile};
 
 /// The pattern's cells and then the blank's.
 type State = Vec<usize>;
@@ -85,31 +85,48 @@ fn random_patterns_have_the_values_of_a_plain_search() {
     }
 }
 
-#[test]
-fn move_words_say_which_moves_raise_the_value() {
-    let mut random = Random::new(4);
-    for (size, count) in [("2x2", 1), ("5x5", 2), ("2x6", 3), ("5x3", 4), ("4x4", 5), ("4x3", 6)] {
-        let size: Size = size.parse().unwrap();
-        let goal = random.board(&Goal::First.board(size).unwrap());
-        let view = View::new(Pattern::new(&goal, &(1..=count).collect::<Vec<_>>()).unwrap(), &goal).unwrap();
-        let build = |encoding| {
-            Builder::new(TableSpec::new(view.pattern(), Kind::ZeroAware, encoding).unwrap()).build(&Silent).unwrap()
+/// Per state, bit `4 * slot + direction` if some shortest way home has that slot's tile beyond its home line.
+fn overshoots(goal: &Board, tiles: &[Tile]) -> HashMap<State, u32> {
+    let (size, homes, distances) = (goal.size(), state(goal, tiles), distances(goal, tiles));
+    let own = |state: &State| -> u32 {
+        let beyond = |slot: usize, direction: Direction| {
+            let ((row, column), home) = (size.row_and_column(state[slot]), size.row_and_column(homes[slot]));
+            u32::from([row < home.0, column < home.1, column > home.1, row > home.0][direction as usize])
         };
-        let (values, words) = (build(Encoding::Byte), MoveWords::derive(&build(Encoding::Bit), &Silent).unwrap());
-        for _ in 0..3000 {
-            let board = random.board(&goal);
-            let index: usize =
-                view.cells(&board).iter().enumerate().map(|(slot, &cell)| usize::from(cell) * words.weight(slot)).sum();
-            for (direction, cell) in size.neighbours(board.blank()) {
-                let Some(slot) = view.tiles().iter().position(|&tile| tile == board.tiles()[cell]) else { continue };
-                let rises = values.value(&view, &board.after(&[direction]).unwrap()).unwrap()
-                    > values.value(&view, &board).unwrap();
-                assert_eq!(
-                    words.words()[index] >> (4 * slot + direction.opposite() as usize) & 1 == 1,
-                    rises,
-                    "{board}"
-                );
+        (0..4 * tiles.len()).map(|number| beyond(number / 4, Direction::ALL[number % 4]) << number).sum()
+    };
+    let mut flags: HashMap<State, u32> = distances.keys().map(|state| (state.clone(), own(state))).collect();
+    let mut changed: Vec<State> = flags.keys().cloned().collect();
+    while let Some(lower) = changed.pop() {
+        for (_, cell) in size.neighbours(lower[tiles.len()]) {
+            let mut next = lower.clone();
+            match lower.iter().position(|&other| other == cell) {
+                Some(slot) => next.swap(slot, tiles.len()),
+                None => next[tiles.len()] = cell,
             }
+            if distances[&next] >= distances[&lower] && flags[&lower] & !flags[&next] != 0 {
+                flags.insert(next.clone(), flags[&lower] | flags[&next]);
+                changed.push(next);
+            }
+        }
+    }
+    flags
+}
+
+#[test]
+fn flags_say_which_overshoots_lie_on_a_shortest_way_home() {
+    let mut random = Random::new(4);
+    for (size, tiles) in [("4x2", &[1, 2, 5, 6][..]), ("5x5", &[7, 12]), ("2x6", &[2, 3, 5]), ("4x3", &[1, 2, 4, 5, 6])]
+    {
+        let goal = Goal::First.board(size.parse().unwrap()).unwrap();
+        let view = View::new(Pattern::new(&goal, tiles).unwrap(), &goal).unwrap();
+        let spec = TableSpec::new(view.pattern(), Kind::ZeroAware, Encoding::Bit).unwrap();
+        let (table, expected) = (Builder::new(spec).build(&Silent).unwrap(), overshoots(&goal, tiles));
+        let (flags, types) = (OvershootFlags::build(&table, &Silent).unwrap(), Overshoots::stored_for(spec));
+        assert!(types.len() >= 3, "{spec}");
+        for board in (0..3000).map(|_| random.board(&goal)) {
+            let expected = types.numbers().filter(|number| expected[&state(&board, tiles)] >> number & 1 == 1);
+            assert_eq!(flags.at(&table, &view, &board, types), expected.collect(), "{spec}: {board}");
         }
     }
 }

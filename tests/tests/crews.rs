@@ -81,10 +81,13 @@ fn weak() -> Options {
     Options::default().tables(Partition::parse(&goal(), "1,4,5/2,3,6/7,11,15/8,9,12/10,13,14").unwrap())
 }
 
-/// Four patterns, which the fastest kernel takes.
+/// Four patterns, which the fastest kernel takes and which can be credited.
+fn quarters() -> Options {
+    Options::default().tables(Partition::parse(&goal(), "1,4,5/2,3,6,7/8,9,12,13/10,11,14,15").unwrap())
+}
+
 fn plain_ida() -> Options {
-    let partition = Partition::parse(&goal(), "1,4,5/2,3,6,7/8,9,12,13/10,11,14,15").unwrap();
-    Options::default().tables(partition).algorithm(Algorithm::Ida).pruning(Some(10))
+    quarters().algorithm(Algorithm::Ida).pruning(Some(10))
 }
 
 fn spread(options: &Options, carrier: &Carrier, file: Option<&CheckpointFile>) -> Result<Solution, SolveError> {
@@ -104,6 +107,20 @@ fn bounded_units_cover_each_pass_and_find_the_optimum() {
         for (spread, local) in solution.iterations.iter().zip(&local.iterations).filter(|_| slots != 2) {
             assert!((local.expanded..local.expanded * 5 / 4 + 1).contains(&spread.expanded), "{spread:?}, {local:?}");
         }
+    }
+}
+
+#[test]
+fn workers_search_with_the_solvers_credit_by_any_kernel() {
+    let options = quarters().full_iteration(true);
+    let local = Solver::new(options.clone()).solve(&HARD.parse().unwrap(), &goal(), &Silent).unwrap();
+    let last = |solution: &Solution| solution.iterations.last().unwrap().expanded as f64;
+    let credited_only = |task: String| if task.contains("\"credits\":[[") { task } else { panic!("no credit: {task}") };
+    for kernel in [KernelChoice::Words, KernelChoice::Ranked] {
+        let carrier = Carrier { alter: credited_only, ..Carrier::new(&options.clone().kernel(kernel), 1) };
+        let solution = spread(&options, &carrier, None).unwrap();
+        assert!(solution.is_optimal() && solution.length() == Some(65) && carrier.submitted.get() > 2);
+        assert!((1.0..1.25).contains(&(last(&solution) / last(&local))), "{solution:?}, {local:?}");
     }
 }
 

@@ -79,7 +79,7 @@ fn a_search_that_is_stopped_again_and_again_does_the_same_work() {
 fn any_checkpoint_of_a_run_leads_to_the_optimum_and_only_with_its_tables() {
     let (goal, machine) = (first("4x4"), Machine::default());
     let (board, path): (Board, _) = ("14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3".parse().unwrap(), machine.path("state"));
-    let options = Options::default().tables(Partition::named("5-5-5").unwrap());
+    let options = Options::default().tables(Partition::parse(&goal, "1,4,5/2,3,6,7/8,9,12,13/10,11,14,15").unwrap());
     let (keeper, mut solver) = (Keeper { file: path.clone(), ..Keeper::default() }, Solver::new(options.clone()));
     let open = |interval| CheckpointFile::open(&path, &options, interval, &Silent).unwrap();
     solve_one(&mut solver, &board, &goal, Some(&open(Duration::ZERO)), None, &keeper).unwrap();
@@ -95,6 +95,24 @@ fn any_checkpoint_of_a_run_leads_to_the_optimum_and_only_with_its_tables() {
     for (solver, board) in [(&mut other, &board), (&mut solver, &goal)] {
         let refused = solve_one(solver, board, &goal, Some(&open(Duration::MAX)), None, &Silent);
         assert!(matches!(refused, Err(SolveError::Checkpoint(_))), "{refused:?}");
+    }
+}
+
+/// Six moves along a shortest solution of a board that needs 80 (Korf and Schultze 2005), with tables so weak that it
+/// gets credit and probes.
+const FAR_BOARD: &str = "solve 15,14,8,12,10,6,11,9,2,5,0,13,3,7,4,1 --tables 1,4,5/2,3,6,7/8,9,12,13/10,11,14,15";
+
+#[test]
+fn a_checkpoint_within_a_credited_probe_goes_on_by_any_kernel() {
+    for kernel in ["auto", "ranked"] {
+        let machine = Machine::default();
+        fs::copy(fixture("checkpoints/2.txt"), machine.path("state")).unwrap();
+        let state = || fs::read_to_string(machine.path("state")).unwrap();
+        assert!(state().contains("\"probe\":{") && state().contains("\"credits\":[["));
+        let solve = format!("{FAR_BOARD} --checkpoint state --format json --kernel {kernel}");
+        machine.run(&format!("{solve} --node-limit 100000")).with_status(4).saying("going on from");
+        assert!(state().contains("\"credits\":[["));
+        assert_eq!(machine.run(&solve).with_status(0).answers(), ["74"]);
     }
 }
 

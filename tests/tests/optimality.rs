@@ -7,7 +7,8 @@ use slidepdb_puzzle::{Board, Direction, Goal, Random};
 use slidepdb_solver::{Algorithm, KernelChoice, Options, Solution, SolveError, Solver};
 use slidepdb_tests::all_distances;
 
-const KERNELS: [KernelChoice; 3] = [KernelChoice::Words, KernelChoice::PortableWords, KernelChoice::Ranked];
+const KERNELS: [KernelChoice; 4] =
+    [KernelChoice::Words, KernelChoice::Avx2Words, KernelChoice::PortableWords, KernelChoice::Ranked];
 
 fn first(size: &str) -> Board {
     Goal::First.board(size.parse().unwrap()).unwrap()
@@ -213,13 +214,20 @@ fn the_split_search_counts_the_same_with_any_kernel_and_threads() {
         let options = options.clone().algorithm(Algorithm::Split).full_iteration(true).kernel(kernel);
         on_threads(threads, || solve_all(options, &boards, &first("4x4")))
             .into_iter()
-            .map(|solution| solution.iterations)
+            .flat_map(|solution| solution.iterations)
             .collect::<Vec<_>>()
     };
-    let expected = counts(KernelChoice::Ranked, 1);
-    for (kernel, threads) in KERNELS.into_iter().zip([1, 2, 7]) {
-        assert_eq!(counts(kernel, threads), expected, "{kernel:?} on {threads} threads");
+    let (by_words, ranked) = (counts(KernelChoice::Words, 1), counts(KernelChoice::Ranked, 1));
+    for (kernel, threads) in KERNELS.into_iter().zip([4, 3, 2, 7]) {
+        let expected = if kernel == KernelChoice::Ranked { &ranked } else { &by_words };
+        assert_eq!(&counts(kernel, threads), expected, "{kernel:?} on {threads} threads");
     }
+    // Only the kernels of move words take credit, and only the largest iteration is worth it.
+    let differing: Vec<_> = by_words.iter().zip(&ranked).filter(|(by_words, ranked)| by_words != ranked).collect();
+    let largest = ranked.iter().max_by_key(|iteration| iteration.expanded);
+    assert!(
+        matches!(differing[..], [(credited, plain)] if Some(plain) == largest && credited.expanded < plain.expanded)
+    );
 }
 
 #[test]
@@ -236,7 +244,7 @@ fn the_tuned_search_on_many_threads_agrees_with_plain_ida() {
 fn the_search_has_its_signature() {
     let (options, boards) = hard_boards();
     let solutions = on_threads(1, || solve_all(options.kernel(KernelChoice::Words), &boards, &first("4x4")));
-    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_341_150);
+    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_354_060);
 }
 
 #[test]

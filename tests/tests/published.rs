@@ -42,7 +42,13 @@ fn histograms() {
 #[ignore = "needs the published data"]
 fn boards_of_the_15_puzzle() {
     let machine = Machine::default();
-    for arguments in ["", "--tables 6-6-3", "--tables 7-8", "--tables 6-6-3 --kind classic --algorithm ida"] {
+    for arguments in [
+        "",
+        "--tables 6-6-3",
+        "--tables 7-8",
+        "--tables 6-6-3 --kernel avx2",
+        "--tables 6-6-3 --kind classic --algorithm ida",
+    ] {
         assert_published_lengths(&machine, "korf100.csv", arguments);
     }
     assert_published_lengths(&machine, "antipodes15.csv", "--tables 7-8");
@@ -87,7 +93,7 @@ fn solve_board_40(machine: &Machine, arguments: &str) -> Finished {
 #[ignore = "needs the published data"]
 fn the_24_puzzle_from_an_empty_store_in_a_gigabyte() {
     let errors = solve_board_40(&Machine::default(), "--memory 1G").saying("zero-aware-bit.spdb (22.6 MB)").errors;
-    assert!(!errors.contains(".spdw"), "{errors}");
+    assert!(!errors.contains(".spdf"), "{errors}");
 }
 
 #[test]

@@ -61,20 +61,37 @@ fn the_store_is_filled_once_mended_listed_and_cleaned() {
     let finished =
         racers.map(|racer| slidepdb_tests::Finished::from(racer.wait_with_output().unwrap()).saying("57 moves"));
     let files = machine.run("tables list --format json").records();
-    assert_eq!((files.len(), finished.iter().map(|one| one.errors.matches("building").count()).sum()), (4, 4));
+    assert_eq!((files.len(), finished.iter().map(|one| one.errors.matches("building").count()).sum()), (2, 2));
 
     for file in &files {
         fs::File::options().write(true).open(file["file"].as_str().unwrap()).unwrap().set_len(1000).unwrap();
     }
     machine.run("tables list").saying("damaged");
-    assert_eq!(machine.run(&arguments).saying("57 moves").errors.matches("rebuilding").count(), 4);
+    assert_eq!(machine.run(&arguments).saying("57 moves").errors.matches("rebuilding").count(), 2);
     assert_eq!(machine.run("tables list --format json").records(), files);
 
     fs::write(machine.path("store/notes.txt"), "mine").unwrap();
     fs::write(machine.path("store/x.spdb.abc.partial"), "").unwrap();
-    assert_eq!(machine.run("tables clean --format json").with_status(0).records().len(), 3);
-    assert_eq!(machine.run("tables clean --all --format json").with_status(0).records().len(), 2);
+    for name in ["words.spdw", "flags.spdf"] {
+        fs::copy(fixture("formats/1").join(name), machine.path("store").join(name)).unwrap();
+    }
+    assert_eq!(machine.run("tables clean --format json").with_status(0).saying("words.spdw").records().len(), 2);
+    assert_eq!(machine.run("tables clean --all --format json").with_status(0).saying("flags.spdf").records().len(), 3);
     assert!(machine.run("tables list").output.is_empty() && machine.path("store/notes.txt").exists());
+}
+
+#[test]
+fn build_stores_flags_unless_it_is_told_not_to() {
+    for (flag, contents) in
+        [("", &["overshoot flags", "table"][..]), ("--no-flags", &["table"]), ("--no-move-words", &["table"])]
+    {
+        let machine = Machine::default();
+        machine.run(&format!("build --size 4x4 --tiles 1,2,4,5,8,9 {flag}")).with_status(0);
+        let files = machine.run("tables list --format json").records();
+        let mut found: Vec<&str> = files.iter().map(|file| file["content"].as_str().unwrap()).collect();
+        found.sort_unstable();
+        assert_eq!(found, contents);
+    }
 }
 
 #[test]

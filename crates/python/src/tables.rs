@@ -5,7 +5,6 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use rayon::prelude::*;
-use slidepdb_pdb::internal::MoveWords;
 use slidepdb_pdb::{
     self as pdb, Builder, Compression, Error, FileInfo, Loss, Merging, Observer, Partition, TableSet, TableSpec,
 };
@@ -146,8 +145,8 @@ pub fn build(
         for (builder, path) in &jobs {
             if out.is_some() {
                 builder.build_file(path, caller)?;
-            } else if let (table, Some(_)) = (store.build(builder, caller)?, MoveWords::bytes_for(builder.spec())) {
-                store.keep_move_words(&table, caller)?;
+            } else {
+                store.keep_flags(&store.build(builder, caller)?, caller)?;
             }
         }
         Ok(out.iter().filter(|_| every_goal).try_for_each(|folder| TableSet::mark_folder(folder, partition))?)

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use slidepdb_puzzle::Direction;
 
-use crate::course::{Limits, best_estimate, trail_move};
+use crate::course::{Limits, Trail, best_estimate, trail_move};
 use crate::kernel::{Kernel, Node, nodes_within};
 use crate::stack::{Counts, Stack};
 use crate::watch::Watch;
@@ -22,8 +22,7 @@ pub(crate) fn beam<K: Kernel>(
     let (course, width) = (kernel.course(), width.min(nodes_within::<K>(memory)));
     let estimate = best_estimate(course.ahead).max(1) as i32;
     // A parent's trail is four times its place in the beam, so a child's names its parent and its move.
-    let mut limits = Limits::new(course, bound);
-    limits.trail_units.fill(1);
+    let limits = Limits { trail: Trail::LAST_MOVE, ..Limits::new(course, bound) };
     let mut links: Vec<Vec<u32>> = Vec::new();
     let (mut stack, mut layer) = (Stack::new(kernel), vec![kernel.root()]);
     let mut by_rank: Vec<Vec<K::Node>> = Vec::new();
@@ -57,7 +56,7 @@ pub(crate) fn beam<K: Kernel>(
         }
         layer.clear();
         seen.clear();
-        let distinct = by_rank.iter().flatten().filter(|node| seen.insert(FxBuildHasher.hash_one(node.tiles())));
+        let distinct = by_rank.iter().flatten().filter(|node| seen.insert(FxBuildHasher.hash_one(node.key())));
         layer.extend(distinct.take(width));
         by_rank.iter_mut().for_each(Vec::clear);
         links.push(layer.iter().map(|node| node.trail() as u32).collect());

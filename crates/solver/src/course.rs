@@ -1,4 +1,5 @@
 //! What a search from one end of a board's solution is about, and how far it may stray.
+use serde::{Deserialize, Serialize};
 use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Board, Direction};
 
@@ -77,32 +78,84 @@ impl<'a> Course<'a> {
     }
 }
 
+/// Which moves a node's trail holds.
+#[derive(Clone, Copy)]
+pub(crate) struct Trail {
+    /// That many `moves` from the depth `after` on, two bits each, the first lowest.
+    pub after: usize,
+    pub moves: usize,
+    /// Whether all go into the lowest bits instead, and add up there.
+    pub is_sum: bool,
+}
+
+impl Trail {
+    /// A child's trail is its parent's plus its own move.
+    pub const LAST_MOVE: Self = Self { after: 0, moves: i32::MAX as usize, is_sum: true };
+
+    pub fn new(after: usize, moves: usize) -> Self {
+        Self { after, moves, is_sum: false }
+    }
+
+    /// What a move in `direction` from a node at `depth` adds to the trail.
+    #[inline(always)]
+    pub fn step(self, depth: usize, direction: usize) -> u64 {
+        let index = depth.wrapping_sub(self.after);
+        (direction as u64 * u64::from(index < self.moves)) << (index % 32 * 2 * usize::from(!self.is_sum))
+    }
+}
+
+/// A cap that grows with depth: `(slope * depth + offset) / 256`. Neither is negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ramp {
+    pub slope: i32,
+    pub offset: i32,
+}
+
+/// A node's waste is at most `waste` down to the depth `half`, and at most the `ramp` at any depth.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Cap {
+    pub waste: i32,
+    pub half: usize,
+    pub ramp: Ramp,
+}
+
+impl Cap {
+    /// That of plain IDA*.
+    pub const NONE: Self = Self::flat(0, 0);
+
+    pub const fn flat(waste: i32, half: usize) -> Self {
+        Self { waste, half, ramp: Ramp { slope: 0, offset: 1 << 24 } }
+    }
+
+    #[inline(always)]
+    pub fn allows(&self, waste: i32, depth: usize) -> bool {
+        ((waste <= self.waste) | (depth > self.half))
+            & (waste <= (self.ramp.slope * depth as i32 + self.ramp.offset) >> 8)
+    }
+}
+
 /// Which children a kernel keeps, and what it records of their paths.
 #[derive(Clone)]
 pub(crate) struct Limits {
     pub bound: usize,
     /// The most detours in each lane.
     pub detours: [i16; MAX_LANES],
-    /// The largest waste down to the depth `half`.
-    pub cap: i32,
-    pub half: usize,
-    /// By the child's depth: its trail is its parent's plus this times the move's direction.
-    pub trail_units: Vec<u64>,
+    pub cap: Cap,
+    pub trail: Trail,
 }
 
 impl Limits {
     /// Keeps what may lie on a solution of at most `bound` moves.
     pub fn new(course: &Course<'_>, bound: usize) -> Self {
-        let trail_units = vec![0; (bound + 1).max(256)];
-        let mut limits = Self { bound, detours: [i16::MAX; MAX_LANES], cap: 0, half: 0, trail_units };
+        let mut limits =
+            Self { bound, detours: [i16::MAX; MAX_LANES], cap: Cap::NONE, trail: Trail::new(0, TRAIL_MOVES) };
         limits.lower_bound_to(course, bound);
-        limits.record_trail(0, TRAIL_MOVES);
         limits
     }
 
     /// Also keeps the waste to at most `cap` down to depth `half`.
     pub fn with_cap(self, cap: i32, half: usize) -> Self {
-        Self { cap, half, ..self }
+        Self { cap: Cap::flat(cap, half), ..self }
     }
 
     pub fn lower_bound_to(&mut self, course: &Course<'_>, bound: usize) {
@@ -110,19 +163,6 @@ impl Limits {
         for (most, (gauge, looks_ahead)) in self.detours.iter_mut().zip(course.lanes()) {
             let estimate = if looks_ahead { best_estimate(course.ahead) } else { gauge.estimate };
             *most = detours_between(estimate, bound) as i16;
-        }
-    }
-
-    #[inline(always)]
-    pub fn allows_waste(&self, waste: i32, depth: usize) -> bool {
-        (waste <= self.cap) | (depth > self.half)
-    }
-
-    /// Makes trails hold that many `moves` after `depth`, two bits each, the first lowest.
-    pub fn record_trail(&mut self, depth: usize, moves: usize) {
-        self.trail_units.fill(0);
-        for (index, unit) in self.trail_units.iter_mut().skip(depth + 1).take(moves).enumerate() {
-            *unit = 1 << (2 * index);
         }
     }
 }

@@ -3,7 +3,9 @@ use serde::{Deserialize, Serialize};
 use slidepdb_puzzle::{Board, Direction};
 
 use crate::course::{Course, Gauge, total_waste};
+use crate::credit::Credits;
 use crate::kernel::with_kernel;
+use crate::lane::{Lane, Term};
 use crate::pruning::Pruning;
 use crate::sample::costs_by_cap;
 
@@ -64,6 +66,30 @@ impl Ends {
         }
     }
 
+    /// Those that lie ahead of `side`.
+    pub fn lanes(&self, side: Side) -> Vec<Lane> {
+        self.gauges[side as usize].iter().map(|gauge| gauge.lane.clone()).collect()
+    }
+
+    /// The terms ahead of each side, with the end that they do not lead to.
+    pub fn terms_mut(&mut self) -> [(Vec<&mut Term>, &Board); 2] {
+        let [to_goal, to_start] =
+            self.gauges.each_mut().map(|gauges| gauges.iter_mut().flat_map(|gauge| &mut gauge.lane.terms).collect());
+        [(to_goal, &self.start), (to_start, &self.goal)]
+    }
+
+    /// The types that its terms are credited with, if they are.
+    pub fn credits(&self) -> Option<Credits> {
+        let mut credits = None;
+        for (lane, gauge) in self.gauges.iter().flatten().enumerate() {
+            for (number, term) in gauge.lane.terms.iter().enumerate() {
+                let types = term.credit.as_ref()?.types;
+                credits.get_or_insert(Credits::default())[lane][number] = types;
+            }
+        }
+        credits
+    }
+
     /// The name and the hash of each term's table.
     pub fn tables(&self) -> impl Iterator<Item = (String, u64)> {
         let terms = self.gauges.iter().flatten().flat_map(|gauge| &gauge.lane.terms);
@@ -81,7 +107,7 @@ impl Ends {
         // The best caps are rarely further from even than this.
         let largest = needed.min(needed.div_ceil(2) + 1);
         let [forward, backward] = Side::BOTH.map(|side| {
-            with_kernel!(self.course(side, pruning), length, false, |kernel| {
+            with_kernel!(self.course(side, pruning), length, |kernel| {
                 costs_by_cap(kernel, length, largest, side.half_of(length), width)
             })
         });

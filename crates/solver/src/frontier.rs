@@ -27,7 +27,7 @@ pub(crate) fn frontier<K: Kernel>(
         }
         let mut next: Vec<K::Node> = Vec::with_capacity(3 * layer.len());
         places.clear();
-        stack.for_each_child(limits, &layer, |child| match places.entry(*child.tiles()) {
+        stack.for_each_child(limits, &layer, |child| match places.entry(child.key()) {
             Entry::Vacant(place) => {
                 place.insert(next.len() as u32);
                 next.push(*child);

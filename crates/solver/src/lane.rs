@@ -1,16 +1,40 @@
 //! One estimate of the distance to a board: a partition's tables, laid over that board.
 use std::sync::Arc;
 
-use slidepdb_pdb::internal::{ByOrder, MoveWords};
+use slidepdb_pdb::internal::{ByOrder, OvershootFlags, Overshoots};
 use slidepdb_pdb::{Error, Table, View};
 use slidepdb_puzzle::Board;
+
+use crate::kernel::TermWords;
+
+/// What a term counts in the waste: 2 less than its value, at the entries that have the flag of one of these types.
+#[derive(Clone, Default)]
+pub(crate) struct Credit {
+    pub types: Overshoots,
+    /// With the planes of those, if there are any.
+    pub flags: Option<Arc<OvershootFlags>>,
+}
+
+impl Credit {
+    pub fn planes(&self) -> Vec<&[u8]> {
+        self.types.numbers().map(|number| self.flags.as_ref().expect("its types have flags").plane(number)).collect()
+    }
+
+    /// The bits from one order's row of a plane to the next.
+    pub fn row_bits(&self) -> usize {
+        self.flags.as_ref().map_or(0, |flags| flags.row_bits())
+    }
+}
 
 /// One table's part in a lane.
 #[derive(Clone)]
 pub(crate) struct Term {
     pub table: Arc<Table>,
     pub view: View,
-    pub words: Option<Arc<MoveWords>>,
+    /// All terms of a search have one, or none has.
+    pub credit: Option<Credit>,
+    /// They are credited as the term is.
+    pub words: Option<Arc<TermWords>>,
     pub by_order: Option<Arc<ByOrder>>,
 }
 

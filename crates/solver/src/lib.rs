@@ -16,6 +16,7 @@ mod beam;
 mod checkpoint_file;
 mod choice;
 mod course;
+mod credit;
 mod crew;
 mod ends;
 mod frontier;

@@ -47,6 +47,8 @@ pub enum KernelChoice {
     PortableWords,
     /// Lookups in the tables themselves.
     Ranked,
+    /// Move words wherever the tables have them, without AVX-512.
+    Avx2Words,
 }
 
 /// The caller's own heuristic.

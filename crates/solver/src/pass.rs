@@ -6,7 +6,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use slidepdb_puzzle::Direction;
 
 use crate::course::{Limits, TRAIL_MOVES};
-use crate::kernel::{BATCH, Kernel, Node};
+use crate::kernel::{Kernel, Node};
 use crate::path::{Prefix, solutions};
 use crate::stack::{Counts, Stack};
 use crate::watch::Watch;
@@ -22,7 +22,7 @@ pub(crate) struct Pass {
     /// Goes on to the end all the same, with the bound unchanged.
     pub exhaustive: bool,
     pub threads: usize,
-    /// The parents in a batch.
+    /// The most parents in a batch, if the kernel takes as many.
     pub width: usize,
 }
 
@@ -127,7 +127,7 @@ impl<N> Shared<N> {
 
 impl Pass {
     pub fn new(limits: Limits, shortest: usize) -> Self {
-        Self { limits, shortest, exhaustive: false, threads: 1, width: BATCH }
+        Self { limits, shortest, exhaustive: false, threads: 1, width: usize::MAX }
     }
 
     pub fn run<K: Kernel>(&self, kernel: &K, work: Work<K::Node>, watch: &Watch<'_>) -> Outcome<K::Node> {
@@ -154,7 +154,7 @@ impl Pass {
     fn work<K: Kernel>(&self, kernel: &K, shared: &Shared<K::Node>, watch: &Watch<'_>) {
         let (mut stack, mut limits) = (Stack::new(kernel), self.limits.clone());
         while let Some(offer) = shared.take_offer() {
-            offer.into_iter().for_each(|node| stack.push(node));
+            stack.push(&offer);
             while stack.len() > 0 && !shared.over.load(Relaxed) {
                 limits.lower_bound_to(kernel.course(), shared.bound.load(Relaxed));
                 let before = stack.counts.expanded;
@@ -180,7 +180,7 @@ impl Pass {
         for _ in 0..SLICE {
             let children = stack.expand_top(limits, self.width);
             let met =
-                stack.targets_among(children, self.shortest).inspect(|target| self.record(shared, *target)).count();
+                stack.targets_among(children, self.shortest).inspect(|target| self.record(shared, target)).count();
             if met > 0 || stack.len() == 0 {
                 return;
             }

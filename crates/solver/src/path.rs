@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use slidepdb_puzzle::Direction;
 
-use crate::course::{Limits, TRAIL_MOVES, trail_move};
+use crate::course::{Limits, TRAIL_MOVES, Trail, trail_move};
 use crate::kernel::{Kernel, Node};
 use crate::pass::{Pass, Work};
 use crate::stack::Stack;
@@ -73,9 +73,7 @@ pub(crate) struct Follower<'a, K: Kernel> {
 
 impl<'a, K: Kernel> Follower<'a, K> {
     pub fn new(kernel: &'a K, limits: &Limits) -> Self {
-        let mut limits = limits.clone();
-        limits.trail_units.fill(1);
-        Self { kernel, stack: Stack::new(kernel), limits }
+        Self { kernel, stack: Stack::new(kernel), limits: Limits { trail: Trail::LAST_MOVE, ..limits.clone() } }
     }
 
     /// The node of `prefix`, with `trail`. `None` if the limits cut the path.
@@ -113,7 +111,7 @@ pub(crate) fn solutions<K: Kernel>(
             continue;
         }
         let node = follower.node(&prefix, 0).expect("the pass came this way");
-        again.limits.record_trail(prefix.depth(), TRAIL_MOVES);
+        again.limits.trail = Trail::new(prefix.depth(), TRAIL_MOVES);
         open.extend(again.run(kernel, Work::new(&[node]), &Watch::unlimited()).ways_below(&prefix));
     }
     found

@@ -13,9 +13,10 @@ pub const MAX_PRUNING: usize = 16;
 /// The state that refuses everything.
 pub(crate) const REFUSED: u32 = 0;
 
-/// Follows the blank. A move off the board, or one that completes a forbidden string, leads to [`REFUSED`].
+/// Follows the blank. A move off the board, or one that completes a forbidden string, leads to [`REFUSED`]. A state is
+/// the number of its row, above four bits for the directions that it allows.
 pub(crate) struct Automaton {
-    /// Per state and direction. Every entry is a state.
+    /// Per row and direction. Every entry is a state.
     next: Vec<[u32; 4]>,
     /// Per cell of the blank.
     starts: Vec<u32>,
@@ -144,7 +145,7 @@ impl Automaton {
                 }
             }
         }
-        Self { next, starts: (0..size.cells()).map(root).collect() }.minimised()
+        Self { next, starts: (0..size.cells()).map(root).collect() }.minimised().with_allowed_bits()
     }
 
     /// Merges the states that accept the same strings, which leaves more of the cache to the tables.
@@ -172,19 +173,47 @@ impl Automaton {
         Self { next, starts: self.starts.iter().map(|&state| classes[state as usize]).collect() }
     }
 
+    /// Turns the numbers of rows into states.
+    fn with_allowed_bits(self) -> Self {
+        let state = |row: u32| {
+            let allowed =
+                (0..).zip(self.next[row as usize]).map(|(direction, next)| u32::from(next != REFUSED) << direction);
+            row << 4 | allowed.sum::<u32>()
+        };
+        Self {
+            next: self.next.iter().map(|row| row.map(state)).collect(),
+            starts: self.starts.iter().copied().map(state).collect(),
+        }
+    }
+
     pub fn start(&self, blank: usize) -> u32 {
         self.starts[blank]
     }
 
-    /// [`Self::next`] for every state.
-    pub fn rows(&self) -> &[[u32; 4]] {
-        &self.next
+    /// A bit for each direction that `state` allows.
+    #[inline(always)]
+    pub fn allowed_bits(state: u32) -> u8 {
+        state as u8 & 15
+    }
+
+    /// Those directions.
+    #[inline(always)]
+    pub fn allowed(state: u32) -> impl Iterator<Item = usize> {
+        let rest = |bits: u8| (bits != 0).then_some(bits);
+        std::iter::successors(rest(Self::allowed_bits(state)), move |bits| rest(bits & (bits - 1)))
+            .map(|bits| bits.trailing_zeros() as usize)
+    }
+
+    /// All rows, one after another.
+    #[inline(always)]
+    pub fn transitions(&self) -> &[u32] {
+        self.next.as_flattened()
     }
 
     /// The state after each direction.
     #[inline(always)]
     pub fn next(&self, state: u32) -> &[u32; 4] {
-        &self.next[state as usize]
+        &self.next[state as usize >> 4]
     }
 }
 

@@ -13,34 +13,48 @@ const SAMPLES: usize = 8;
 const WIDTH: usize = 8;
 
 /// The expansions down to the depth `half`, for each cap from 0 to `cap`. Those below that depth are few.
-///
-/// It goes down a depth at a time, keeping at most `width` nodes of each waste, which stand for those that were
-/// dropped. The estimates must be consistent.
 pub(crate) fn costs_by_cap<K: Kernel>(kernel: &K, bound: usize, cap: usize, half: usize, width: usize) -> Vec<f64> {
-    let course = kernel.course();
-    let limits = Limits::new(course, bound).with_cap(cap as i32, bound);
+    let mut costs = vec![0.0; cap + 1];
+    visit_sample(
+        kernel,
+        &Limits::new(kernel.course(), bound).with_cap(cap as i32, half),
+        half,
+        width,
+        |nodes, waste, weight| {
+            costs[waste..].iter_mut().for_each(|cost| *cost += weight * nodes.len() as f64);
+        },
+    );
+    costs
+}
+
+/// Goes down to `depth` within `limits` a depth at a time, keeping at most `width` nodes of each waste. `visit` gets those
+/// nodes, their waste, and how many each stands for. The estimates must be consistent.
+pub(crate) fn visit_sample<K: Kernel>(
+    kernel: &K,
+    limits: &Limits,
+    depth: usize,
+    width: usize,
+    mut visit: impl FnMut(&[K::Node], usize, f64),
+) {
     let (mut stack, mut random) = (Stack::new(kernel), Random::new(0));
     // Per waste: the nodes, and how many each stands for.
-    let mut kept = vec![(Vec::new(), 0.0); cap + 1];
-    kept[0] = (vec![kernel.root()], 1.0);
-    let mut children: Vec<Vec<(K::Node, f64)>> = vec![Vec::new(); cap + 1];
-    let mut costs = vec![0.0; cap + 1];
-    costs[0] = 1.0;
-    for _ in 0..half {
+    let mut kept = vec![(vec![kernel.root()], 1.0)];
+    visit(&kept[0].0, 0, 1.0);
+    let mut children: Vec<Vec<(K::Node, f64)>> = Vec::new();
+    for _ in 0..depth {
         for (nodes, weight) in &kept {
-            stack.for_each_child(&limits, nodes, |child| {
-                children[child.waste(course).clamp(0, cap as i32) as usize].push((*child, *weight));
+            stack.for_each_child(limits, nodes, |child| {
+                let waste = child.waste(kernel.course()).max(0) as usize;
+                children.resize_with(children.len().max(waste + 1), Vec::new);
+                children[waste].push((*child, *weight));
             });
         }
-        for (((nodes, weight), children), cost) in kept.iter_mut().zip(&mut children).zip(&mut costs) {
-            *cost += children.iter().map(|(_, weight)| weight).sum::<f64>();
+        kept.resize(children.len(), (Vec::new(), 0.0));
+        for (waste, ((nodes, weight), children)) in kept.iter_mut().zip(&mut children).enumerate() {
             *weight = thin(children, width, &mut random, nodes);
+            visit(nodes, waste, *weight);
         }
     }
-    for cap in 1..costs.len() {
-        costs[cap] += costs[cap - 1];
-    }
-    costs
 }
 
 /// Empties the weighted `children` into at most `width` of `nodes`, and returns the weight that each of those has.

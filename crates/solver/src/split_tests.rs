@@ -1,8 +1,10 @@
 //! The split search's theorem, tried on every board of 4x2 with every split of the caps. Each way to get it wrong is
 //! tried too, to show that these boards can tell.
 use std::collections::HashMap;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
+use slidepdb_pdb::internal::Overshoots;
 use slidepdb_pdb::{Partition, Silent};
 use slidepdb_puzzle::{Board, Direction, Goal};
 
@@ -11,7 +13,7 @@ use crate::course::{Course, Gauge, Limits};
 use crate::ends::{Ends, Side};
 use crate::frontier::frontier;
 use crate::kernel::with_kernel;
-use crate::lane::Lane;
+use crate::lane::{Credit, Lane};
 use crate::pass::{Pass, Work};
 use crate::pruning::Pruning;
 use crate::shelf::{LanePlan, Shelf};
@@ -23,7 +25,23 @@ enum Mistake {
     CapsOneStepShort,
     OtherEstimatesBackward,
     OneAutomaton,
+    FlagsThatDoNotSpread,
+    CreditAtTheOtherEnd,
+    NoCreditBackward,
 }
+
+/// How the passes are searched.
+#[derive(Clone, Copy, Debug)]
+struct Method {
+    words: bool,
+    credit: bool,
+    /// The nodes of the frontier.
+    units: usize,
+}
+
+const RANKED: Method = Method { words: false, credit: false, units: 1 };
+const WORDS: Method = Method { words: true, ..RANKED };
+const CREDITED: Method = Method { credit: true, ..RANKED };
 
 const WHOLE: [&str; 2] = ["1,4,5/2,3,6,7", "1,2,3/4,5,6,7"];
 const LEAVING_TILES_OUT: [&str; 2] = ["1,2,5/3,6", "4,5,6,7"];
@@ -48,19 +66,47 @@ fn lanes(shelf: &mut Shelf, partitions: [&str; 2], goal: &Board, words: bool) ->
         .map(|lists| LanePlan::all(&Partition::parse(&first, lists).unwrap().into(), goal).unwrap().remove(0));
     let mut lanes = shelf.open(&plans, &Silent).unwrap();
     if words {
-        shelf.add_words(lanes.iter_mut().flat_map(|lane| &mut lane.terms).collect(), &Silent).unwrap();
+        shelf.add_words(lanes.iter_mut().flat_map(|lane| &mut lane.terms).collect()).unwrap();
     }
     lanes
 }
 
+/// Credits `ends` with every type that the solver could, or as `mistake` has it.
+fn credit(ends: &mut Ends, shelf: &mut Shelf, words: bool, mistake: Option<Mistake>) {
+    shelf.add_credits(ends, [[(0..24).collect(); 4]; 4], &Silent).unwrap();
+    if mistake == Some(Mistake::CreditAtTheOtherEnd) {
+        for term in ends.terms_mut().into_iter().flat_map(|(terms, _)| terms) {
+            term.credit.as_mut().unwrap().types = Overshoots::stored_for(term.table.spec());
+        }
+    }
+    if mistake == Some(Mistake::FlagsThatDoNotSpread) {
+        // Each term gets flags that spread along another table's moves, and are clear at both ends.
+        let Ends { start, goal, gauges } = ends;
+        for [one, other] in gauges.iter_mut().map(|gauges| gauges.get_disjoint_mut([0, 1]).unwrap()) {
+            for (term, donor) in one.lane.terms.iter_mut().zip(&other.lane.terms) {
+                let Some(flags) = donor.credit.as_ref().unwrap().flags.clone() else { continue };
+                let at = |board| flags.at(&term.table, &term.view, board, flags.types());
+                let types = flags.types().without(at(start)).without(at(goal));
+                term.credit = Some(Credit { types, flags: Some(flags) });
+            }
+        }
+    }
+    if words {
+        shelf.add_credited_words(ends, 0).unwrap();
+    }
+}
+
 /// How many boards have some split of the caps whose two passes both miss every shortest solution.
-fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, mistake: Option<Mistake>) -> usize {
+fn boards_missed(size: &str, partitions: [&str; 2], method: Method, mistake: Option<Mistake>) -> usize {
+    let Method { words, units, .. } = method;
     let goal = Goal::First.board(size.parse().unwrap()).unwrap();
     let (mut shelf, pruning) = (Shelf::new(&Options::default()), Pruning::new(goal.size(), 14));
     let backward_partitions =
         if mistake == Some(Mistake::OtherEstimatesBackward) { LEAVING_TILES_OUT } else { partitions };
-    let mut lanes_for =
-        |board: &Board| [partitions, backward_partitions].map(|partitions| lanes(&mut shelf, partitions, board, words));
+    let mut lanes_for = |board: &Board| {
+        [partitions, backward_partitions]
+            .map(|partitions| lanes(&mut shelf, partitions, board, words && !method.credit))
+    };
     let to_goal = lanes_for(&goal);
     let boards: Vec<_> = distances_from(&goal)
         .into_iter()
@@ -69,6 +115,7 @@ fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, m
         .map(|(board, distance)| (lanes_for(&board), board, distance))
         .collect();
     assert!(boards.len() >= 20_159);
+    let shelf = Mutex::new(shelf);
 
     let is_missed = |(to_start, start, distance): &&([Vec<Lane>; 2], Board, usize)| {
         let gauges = |lanes: &Vec<Lane>, other_end| {
@@ -79,10 +126,16 @@ fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, m
             to_start.each_ref().map(|lanes| gauges(lanes, &goal)),
         );
         let length = distance + if mistake == Some(Mistake::SkippingALength) { 2 } else { 0 };
-        let ends = [0, 1].map(|side| {
+        let mut ends = [0, 1].map(|side| {
             let gauges = [to_goal[side].clone(), to_start[side].clone()];
             Ends { start: start.clone(), goal: goal.clone(), gauges }
         });
+        if method.credit {
+            credit(&mut ends[0], &mut shelf.lock().unwrap(), words, mistake);
+            if mistake != Some(Mistake::NoCreditBackward) {
+                ends[1] = ends[0].clone();
+            }
+        }
         let [forward, mut backward] = Side::BOTH.map(|side| ends[side as usize].course(side, &pruning));
         if mistake == Some(Mistake::OneAutomaton) {
             backward.automaton = forward.automaton;
@@ -90,7 +143,7 @@ fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, m
         let finds = |course: Course<'_>, side: Side, cap| {
             let pass = Pass::new(Limits::new(&course, length).with_cap(cap, side.half_of(length)), *distance);
             cap >= 0
-                && with_kernel!(course, length, false, |kernel| {
+                && with_kernel!(course, length, |kernel| {
                     pass.run(
                         kernel,
                         Work::new(&frontier(kernel, side, &pass.limits, *distance, units).0),
@@ -103,29 +156,38 @@ fn boards_missed(size: &str, partitions: [&str; 2], words: bool, units: usize, m
         let caps = ends[0].caps_needed(length) - i32::from(mistake == Some(Mistake::CapsOneStepShort));
         (-1..=caps + 1).any(|cap| !finds(forward, Side::Forward, cap) && !finds(backward, Side::Backward, caps - cap))
     };
-    boards.par_iter().filter(is_missed).count()
+    if !method.credit {
+        return boards.par_iter().filter(is_missed).count();
+    }
+    // Crediting runs on the pool, where a thread that holds the lock could take up another board and wait for itself.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    pool.install(|| boards.iter().filter(is_missed).count())
 }
 
 #[test]
 fn no_split_of_the_caps_misses_a_board() {
     for partitions in [WHOLE, LEAVING_TILES_OUT] {
-        for (words, units) in [(false, 1), (true, 1), (true, 100)] {
-            assert_eq!(
-                boards_missed("4x2", partitions, words, units, None),
-                0,
-                "{partitions:?}, words: {words}, units: {units}"
-            );
+        for method in [RANKED, WORDS, Method { units: 100, ..WORDS }, CREDITED] {
+            assert_eq!(boards_missed("4x2", partitions, method, None), 0, "{partitions:?}, {method:?}");
         }
     }
+}
+
+#[test]
+fn no_split_of_the_caps_misses_a_board_with_credited_words() {
+    assert_eq!(boards_missed("4x2", WHOLE, Method { words: true, units: 100, ..CREDITED }, None), 0);
 }
 
 #[test]
 fn each_mistake_misses_some_board() {
     use Mistake::*;
     // No board of 4x2 wastes enough around its middle to show this one.
-    assert!(boards_missed("3x3", ["1,3,4,6/2,5,7,8"; 2], true, 1, Some(SkippingALength)) > 0);
+    assert!(boards_missed("3x3", ["1,3,4,6/2,5,7,8"; 2], WORDS, Some(SkippingALength)) > 0);
     for mistake in [CapsOneStepShort, OtherEstimatesBackward, OneAutomaton] {
-        assert!(boards_missed("4x2", WHOLE, true, 1, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
+        assert!(boards_missed("4x2", WHOLE, WORDS, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
+    }
+    for mistake in [CapsOneStepShort, FlagsThatDoNotSpread, CreditAtTheOtherEnd, NoCreditBackward] {
+        assert!(boards_missed("4x2", WHOLE, CREDITED, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
     }
 }
 
@@ -162,7 +224,7 @@ fn samples_foresee_a_pass_and_chosen_partitions_keep_it_optimal() {
         let foreseen = search.ends.sample(length - 2, &pruning, 300)[0];
         let course = search.ends.course(Side::Forward, &pruning);
         let pass = Pass::new(Limits::new(&course, length - 2).with_cap(foreseen.cap, length / 2 - 1), length);
-        let counts = with_kernel!(course, length, false, |kernel| {
+        let counts = with_kernel!(course, length, |kernel| {
             pass.run(kernel, Work::new(&[crate::kernel::Kernel::root(kernel)]), &Watch::unlimited()).counts
         });
         assert!((counts.expanded / 2..counts.expanded * 2).contains(&foreseen.expanded), "{foreseen:?}, {counts:?}");

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::block::{Chunk, WORD_BITS, pack_low_bits};
 use super::search::Search;
+use crate::by_order::transpose;
 use crate::cells::{Cells, members};
 use crate::file::Buffer;
 use crate::order::orders;
@@ -25,6 +26,9 @@ struct Source {
 
 /// The packed entries and their histogram.
 pub(super) fn encode(spec: TableSpec, ranking: &Ranking, search: &Search) -> Result<(Buffer, Vec<u64>), Error> {
+    if spec.encoding() == Encoding::Bit && ranking.orders.is_multiple_of(8) {
+        return Ok((encode_bits(spec, ranking, search)?, search.histogram.clone()));
+    }
     let mut sources = Vec::new();
     for set in ranking.sets() {
         let nodes = ranking.nodes(set);
@@ -51,6 +55,54 @@ pub(super) fn encode(spec: TableSpec, ranking: &Ranking, search: &Search) -> Res
         }
     };
     Ok((packed, histogram))
+}
+
+/// A bit table whose nodes are whole bytes. Its bits only change places, so 64 nodes at a time are turned on their side,
+/// have their rows sorted by order, and are turned back.
+fn encode_bits(spec: TableSpec, ranking: &Ranking, search: &Search) -> Result<Buffer, Error> {
+    let parity = |set| ranking.grid.parity(set, spec.pattern().cells);
+    let parities: Vec<usize> = ranking.sets().flat_map(|set| ranking.nodes(set).map(move |_| parity(set))).collect();
+    let (node_bytes, words) = (ranking.orders / 8, search.layout.chunks * size_of::<Chunk>() / 8);
+    let mut packed = Buffer::zeroed(parities.len() * node_bytes)?;
+    let groups =
+        packed.par_chunks_mut(64 * node_bytes).zip(parities.par_chunks(64)).zip(search.graph.places.par_chunks(64));
+    groups.for_each_init(
+        || vec![[0; 64]; words],
+        |by_position, ((packed, parities), places)| {
+            for (node, (&parity, &place)) in parities.iter().zip(places).enumerate() {
+                let (reached, plane) = search.blocks(parity, place as usize);
+                let (reached, plane): (&[u64], &[u64]) = (bytemuck::cast_slice(reached), bytemuck::cast_slice(plane));
+                by_position
+                    .iter_mut()
+                    .zip(reached.iter().zip(plane))
+                    .for_each(|(square, (reached, plane))| square[node] = plane | !reached);
+            }
+            sort_rows(by_position, &search.layout.positions, packed);
+        },
+    );
+    Ok(packed)
+}
+
+/// `squares` have a word for each node of `packed`, with a bit for each of 64 positions.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn sort_rows(squares: &mut [[u64; 64]], positions: &[u32], packed: &mut [u8]) {
+    for square in &mut *squares {
+        transpose(square);
+    }
+    for (word, some_positions) in positions.chunks(64).enumerate() {
+        let mut square = [0; 64];
+        square
+            .iter_mut()
+            .zip(some_positions)
+            .for_each(|(row, &position)| *row = squares.as_flattened()[position as usize]);
+        transpose(&mut square);
+        for (node, bits) in packed.chunks_exact_mut(positions.len() / 8).zip(square) {
+            match node[8 * word..].first_chunk_mut() {
+                Some(bytes) => *bytes = bits.to_le_bytes(),
+                None => node[8 * word..].copy_from_slice(&bits.to_le_bytes()[..some_positions.len() / 8]),
+            }
+        }
+    }
 }
 
 /// Fills `packed`, and counts the values of a classic table.

@@ -1,7 +1,8 @@
 //! Builds a table by retrograde breadth-first search.
-pub(crate) mod block;
+mod block;
 mod checkpoint;
 mod encode;
+pub(crate) mod flags;
 mod graph;
 mod search;
 

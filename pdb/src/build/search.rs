@@ -21,7 +21,7 @@ pub(super) struct Search {
     /// The entries in each finished layer.
     pub histogram: Vec<u64>,
     /// Per parity and place, whether the node's last layer reached anything.
-    changed: [Vec<bool>; 2],
+    pub changed: [Vec<bool>; 2],
     /// Per parity and place, the orders not yet reached.
     missing: [Vec<u32>; 2],
 }
@@ -107,7 +107,7 @@ impl Search {
     }
 }
 
-fn this_and_other<T>((even, odd): (T, T), parity: usize) -> (T, T) {
+pub(super) fn this_and_other<T>((even, odd): (T, T), parity: usize) -> (T, T) {
     if parity == 0 { (even, odd) } else { (odd, even) }
 }
 

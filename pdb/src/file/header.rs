@@ -9,7 +9,7 @@ use crate::{Encoding, Error, Kind, Pattern, TableSpec};
 const MAGIC: [u8; 8] = *b"SLIDEPDB";
 const VERSION: u32 = 1;
 /// The block size that writers use. Readers take any size up to this.
-pub(crate) const BLOCK_BYTES: usize = 8 << 20;
+const BLOCK_BYTES: usize = 8 << 20;
 /// The header's length is a multiple of this, so that content starts on a cache line.
 const ALIGNMENT: usize = 64;
 const CHECKSUM_BYTES: usize = 8;
@@ -29,11 +29,13 @@ pub enum Content {
     Checkpoint,
     /// What is kept of a table's entries after a [`Loss`](crate::Loss).
     LossyTable,
+    /// The overshoot flags of a table, which the search of a hard board reads beside it.
+    OvershootFlags,
 }
 
 impl fmt::Display for Content {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["table", "move words", "build checkpoint", "lossy table"][*self as usize])
+        f.write_str(["table", "move words", "build checkpoint", "lossy table", "overshoot flags"][*self as usize])
     }
 }
 
@@ -101,7 +103,7 @@ pub struct FileInfo {
     pub(crate) entries: u64,
     pub(crate) histogram: Vec<u64>,
     pub(crate) content_bytes: u64,
-    /// For move words and lossy tables, the hash of the table that they come from.
+    /// For move words, flags and lossy tables, the hash of the table that they come from.
     pub(crate) source_hash: u64,
     pub(crate) block_bytes: usize,
     pub(super) blocks: Vec<Block>,
@@ -258,8 +260,14 @@ impl FileInfo {
             Some(Block { stored_bytes: numbers.next()?, stored_hash: numbers.next()?, content_hash: numbers.next()? })
         });
         Some(Self {
-            content: *[Content::Table, Content::MoveWords, Content::Checkpoint, Content::LossyTable]
-                .get(usize::from(fixed.content))?,
+            content: *[
+                Content::Table,
+                Content::MoveWords,
+                Content::Checkpoint,
+                Content::LossyTable,
+                Content::OvershootFlags,
+            ]
+            .get(usize::from(fixed.content))?,
             spec: TableSpec::new(pattern, *kind, *encoding).ok()?,
             compression: *[Compression::None, Compression::Zstd].get(usize::from(fixed.compression))?,
             entries: fixed.entries,

@@ -10,12 +10,16 @@ use crate::Error;
 pub(super) const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// Zeroed, page-aligned memory.
-pub(crate) struct Buffer {
+pub struct Buffer {
     map: MmapMut,
     len: usize,
 }
 
 impl Buffer {
+    /// `len` bytes, on huge pages where the system gives them.
+    ///
+    /// # Errors
+    /// The system refuses them.
     pub fn zeroed(len: usize) -> Result<Self, Error> {
         // Only whole huge pages are aligned to them.
         let mapped = if len > HUGE_PAGE_BYTES { len.next_multiple_of(HUGE_PAGE_BYTES) } else { len.max(1) };
@@ -63,6 +67,16 @@ impl Mapping {
         Ok(Self::File { map, start: 0 })
     }
 
+    /// Unmaps a file's pages until they are next read.
+    #[allow(unsafe_code)]
+    pub fn release(&self) {
+        #[cfg(unix)]
+        if let Self::File { map, .. } = self {
+            // SAFETY: the mapping is shared and read-only, so a later read gives the same bytes from the file.
+            let _ = unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        }
+    }
+
     /// Hides a file's first `bytes`.
     pub(super) fn skip(mut self, bytes: usize) -> Self {
         if let Self::File { start, .. } = &mut self {
@@ -70,31 +84,6 @@ impl Mapping {
         }
         self
     }
-
-    /// A large file that got small pages is copied, if anonymous memory would get huge ones.
-    pub fn on_huge_pages(self) -> Self {
-        let worth_copying = matches!(&self, Self::File { map, .. } if map.len() >= 32 * HUGE_PAGE_BYTES
-            && could_get_more_huge_pages(map) == Some(true)
-            && crate::machine::available_memory() > 2 * map.len() as u64);
-        match worth_copying.then(|| Buffer::zeroed(self.len())) {
-            Some(Ok(mut copy)) => {
-                copy.copy_from_slice(&self);
-                Self::Memory(copy)
-            }
-            _ => self,
-        }
-    }
-}
-
-/// `None` where the system does not say, which is everywhere but on Linux.
-fn could_get_more_huge_pages(map: &Mmap) -> Option<bool> {
-    let policy = std::fs::read_to_string("/sys/kernel/mm/transparent_hugepage/enabled").ok()?;
-    let maps = std::fs::read_to_string("/proc/self/smaps").ok()?;
-    let address = format!("{:x}-", map.as_ptr().addr());
-    let mut fields = maps.lines().skip_while(|line| !line.starts_with(&address));
-    let huge = fields.find_map(|line| line.strip_prefix("FilePmdMapped:"))?;
-    let huge_bytes = huge.trim_end_matches("kB").trim().parse::<usize>().ok()? * 1024;
-    Some(!policy.contains("[never]") && huge_bytes < map.len() / 2)
 }
 
 impl Deref for Mapping {

@@ -1,4 +1,4 @@
-//! The checked container that holds tables, move words and build checkpoints. `docs/file-format.md` describes it.
+//! The checked container that holds tables, their flags and build checkpoints. `docs/file-format.md` describes it.
 mod header;
 mod mapping;
 mod read;
@@ -6,8 +6,8 @@ mod read;
 mod tests;
 mod write;
 
-pub(crate) use header::BLOCK_BYTES;
 pub use header::{Compression, Content, FileInfo};
-pub(crate) use mapping::{Buffer, Mapping};
+pub use mapping::Buffer;
+pub(crate) use mapping::Mapping;
 pub(crate) use read::CheckedFile;
 pub(crate) use write::{Durability, TEMPORARY_SUFFIX, write_atomically};

@@ -115,25 +115,41 @@ fn verify_refuses_wrong_values_under_correct_hashes() {
     }
 }
 
+/// What `verify` says of a file with right hashes.
+fn verdict(info: &FileInfo, content: &[u8]) -> Result<(), String> {
+    let mut out = Cursor::new(Vec::new());
+    let mut writer = BlockWriter::new(&mut out, info.clone()).unwrap();
+    writer.push(content).and_then(|()| writer.finish()).unwrap();
+    with_file(out.get_ref(), |path| verify(path, &Silent).map(drop).map_err(|error| error.to_string()))
+}
+
 #[test]
 fn verify_refuses_a_wrong_histogram_and_a_wrong_move_word() {
-    let (folder, table) = (tempfile::tempdir().unwrap(), tiny_table(Kind::ZeroAware, Encoding::Bit));
-    let path = folder.path().join("file");
-    let verdict = |info: FileInfo, content: &[u8]| {
-        write_atomically(&path, info, Durability::Unsynced, |writer| writer.push(content).map_err(Error::io(&path)))
-            .unwrap();
-        verify(&path, &Silent).map(drop).map_err(|error| error.to_string())
-    };
+    let table = tiny_table(Kind::ZeroAware, Encoding::Bit);
     let mut info = table.info().clone();
     info.histogram[3] += 1;
-    assert!(verdict(info, table.bytes()).unwrap_err().contains("histogram"));
+    assert!(verdict(&info, table.bytes()).unwrap_err().contains("histogram"));
 
-    let mut words = crate::internal::MoveWords::derive(&table, &Silent).unwrap().words().to_vec();
-    let info = FileInfo { content: Content::MoveWords, content_bytes: 4 * words.len() as u64, ..table.info().clone() };
-    assert_eq!(verdict(info.clone(), bytemuck::cast_slice(&words)), Ok(()));
-    // From the goal, tile 1 can go left into the blank's cell.
-    words[36 + 2 * 6 + 4] ^= 1 << slidepdb_puzzle::Direction::Left as u32;
-    assert!(verdict(info, bytemuck::cast_slice(&words)).unwrap_err().contains("move word 52"));
+    let file = include_bytes!("../../../tests/formats/1/words.spdw");
+    let (info, mut words) = (FileInfo::parse(Path::new("words"), file).unwrap(), file[header_bytes(file)..].to_vec());
+    assert_eq!(verdict(&info, &words), Ok(()));
+    // From the goal cells 0, 1 and 4, the second tile can go right.
+    words[4 * (6 + 4)] ^= 1 << (4 + slidepdb_puzzle::Direction::Right as u32);
+    assert!(verdict(&info, &words).unwrap_err().contains("move word 10"));
+}
+
+#[test]
+fn verify_refuses_every_wrong_flag() {
+    let file = include_bytes!("../../../tests/formats/1/flags.spdf");
+    let (info, flags) = (FileInfo::parse(Path::new("flags"), file).unwrap(), &file[header_bytes(file)..]);
+    assert_eq!((info.content, verdict(&info, flags)), (Content::OvershootFlags, Ok(())));
+    let orders = crate::order::factorial(info.spec.pattern().tile_count());
+    let nodes = info.entries as usize / orders;
+    for bit in (0..8 * flags.len()).filter(|bit| bit % nodes.next_multiple_of(64) < nodes) {
+        let mut wrong = flags.to_vec();
+        wrong[bit / 8] ^= 1 << (bit % 8);
+        assert!(verdict(&info, &wrong).unwrap_err().contains("the flags of entry"), "bit {bit}");
+    }
 }
 
 /// Takes `room` bytes and then fails, which leaves what a full disk or a kill would.

@@ -1,7 +1,8 @@
 //! A bounded, repeatable piece of a pass.
 use serde::{Deserialize, Serialize};
 
-use crate::course::{Course, Limits};
+use crate::course::{Cap, Course, Limits, Trail};
+use crate::credit::Credits;
 use crate::ends::Side;
 use crate::kernel::{Kernel, Node};
 use crate::pass::{Pass, Work};
@@ -19,22 +20,17 @@ const LARGEST_GROUP: usize = 128;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct PassPlan {
     pub side: Side,
-    /// The length that it helps to refute.
+    /// No solution is shorter.
     pub length: usize,
     pub bound: usize,
-    /// For a split search.
-    pub cap: Option<i32>,
+    pub cap: Cap,
     pub exhaustive: bool,
 }
 
 impl PassPlan {
     /// On one thread.
     pub fn pass(self, course: &Course<'_>) -> Pass {
-        let limits = Limits::new(course, self.bound);
-        let limits = match self.cap {
-            Some(cap) => limits.with_cap(cap, self.side.half_of(self.length)),
-            None => limits,
-        };
+        let limits = Limits { cap: self.cap, ..Limits::new(course, self.bound) };
         Pass { exhaustive: self.exhaustive, ..Pass::new(limits, self.length) }
     }
 }
@@ -45,6 +41,7 @@ pub(crate) struct Unit {
     pub goal: String,
     /// Ahead of each side.
     pub lanes: [Vec<LaneName>; 2],
+    pub credits: Option<Credits>,
     /// The names and hashes of the lanes' tables, and of earlier ones.
     pub tables: Vec<(String, u64)>,
     pub pruning: usize,
@@ -74,7 +71,7 @@ impl Unit {
         let same_depth = self.prefixes.chunk_by(|a, b| a.depth() == b.depth());
         for group in same_depth.flat_map(|prefixes| prefixes.chunks(LARGEST_GROUP)) {
             let mut pass = plan.pass(kernel.course());
-            pass.limits.record_trail(group[0].depth(), MOVES);
+            pass.limits.trail = Trail::new(group[0].depth(), MOVES);
             let mut follower = Follower::new(kernel, &pass.limits);
             let nodes =
                 group.iter().zip(0..).filter_map(|(prefix, number)| follower.node(prefix, number << (2 * MOVES)));
@@ -90,7 +87,8 @@ impl Unit {
             if let Some((length, trails)) = outcome.targets {
                 let way = trails.first().map(|&trail| prefix_of(length, trail)).into_iter().collect();
                 let moves = solutions(kernel, &Pass { exhaustive: false, ..pass }, length, way, 1).pop();
-                (result.solution, plan.bound) = (Some(moves.expect("the pass has met it").into()), plan.length);
+                (result.solution, plan.bound) =
+                    (Some(moves.expect("the pass has met it").into()), plan.length.max(length.saturating_sub(2)));
                 if length <= plan.length && !plan.exhaustive {
                     break;
                 }

@@ -1,32 +1,44 @@
 //! Kernels expand a batch of nodes at a time, so that many table lookups are in flight at once.
 mod packed;
 mod ranked;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub(crate) use packed::PackedKernel;
 pub(crate) use ranked::RankedKernel;
-pub(crate) use words::{WordsKernel, words_can_hold};
+pub(crate) use words::{
+    BackEnd, CachedTerms, CreditedBits, TermWords, WordCache, WordSource, WordsKernel, words_can_hold,
+};
 
 use crate::course::{Course, Limits, best_estimate};
 
-/// The most parents in a batch.
-pub(crate) const BATCH: usize = 64;
+/// The most parents in a batch of the kernels whose blocks are single nodes.
+const BATCH: usize = 64;
+/// The free blocks that a block of parents may need for its children. They need not all be full.
+pub(crate) const BLOCKS_PER_PARENT: usize = 5;
 
 /// Arrays by cell or tile have this length, so that an index needs no check.
 const PADDED: usize = 32;
 
 /// What all kernels' nodes have in common.
 pub(crate) trait Node: Copy + Send + Sync {
-    /// Each cell's tile, and a constant beyond the board.
-    fn tiles(&self) -> &[u8; 25];
+    /// The same for two nodes exactly if their boards are.
+    type Key: std::hash::Hash + Eq;
+
+    fn key(&self) -> Self::Key;
+    fn tile(&self, cell: usize) -> usize;
     fn depth(&self) -> usize;
+    /// What a lane's limit applies to: the detours of its true estimate ahead, or of its credited one behind.
     fn detours(&self, lane: usize) -> i32;
-    /// Some of the moves that led here; see [`Limits::record_trail`].
+    /// The detours of a lane's credited estimate, of which the waste is made.
+    fn credited_detours(&self, lane: usize) -> i32;
+    /// Some of the moves that led here; see [`Trail`](crate::course::Trail).
     fn trail(&self) -> u64;
     fn set_trail(&mut self, trail: u64);
 
     fn waste(&self, course: &Course<'_>) -> i32 {
-        course.waste(|lane| self.detours(lane))
+        course.waste(|lane| self.credited_detours(lane))
     }
 
     /// Whether the first lane's estimate is 0.
@@ -35,24 +47,78 @@ pub(crate) trait Node: Copy + Send + Sync {
     }
 }
 
+/// Holds nodes in numbered *blocks*, in the form in which a kernel expands them.
+pub(crate) trait Pool<N> {
+    /// The most nodes in a block.
+    fn width(&self) -> usize;
+    /// Makes it have that many `blocks`.
+    fn grow(&mut self, blocks: usize);
+    fn len(&self, block: u32) -> usize;
+    fn get(&self, block: u32, place: usize) -> N;
+    /// The depth of the block's last node.
+    fn last_depth(&self, block: u32) -> usize;
+    /// `nodes` are at least one, and fit in a block.
+    fn set(&mut self, block: u32, nodes: &[N]);
+}
+
+/// A pool whose blocks are single nodes.
+pub(crate) struct NodePool<N> {
+    nodes: Vec<N>,
+    /// What a new block holds.
+    filler: N,
+}
+
+impl<N: Node> Pool<N> for NodePool<N> {
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn grow(&mut self, blocks: usize) {
+        self.nodes.resize(blocks, self.filler);
+    }
+
+    fn len(&self, _block: u32) -> usize {
+        1
+    }
+
+    fn get(&self, block: u32, _place: usize) -> N {
+        self.nodes[block as usize]
+    }
+
+    fn last_depth(&self, block: u32) -> usize {
+        self.nodes[block as usize].depth()
+    }
+
+    fn set(&mut self, block: u32, nodes: &[N]) {
+        self.nodes[block as usize] = nodes[0];
+    }
+}
+
 /// The outcome of one batch.
+#[derive(Default)]
 pub(crate) struct Expansion {
     /// The children that move pruning allowed.
     pub generated: usize,
-    /// Those of them that are within the limits.
+    /// The blocks of those of them that are within the limits.
     pub kept: usize,
 }
 
 pub(crate) trait Kernel: Sync {
     type Node: Node;
+    type Pool: Pool<Self::Node>;
+    /// The most parents in a batch; a whole number of blocks.
+    const BATCH: usize;
 
     fn course(&self) -> &Course<'_>;
 
     fn root(&self) -> Self::Node;
 
-    /// Expands the at most [`BATCH`] nodes `pool[parents[..]]`. The children that are kept end up at
-    /// `pool[free[..kept]]`, in their parents' order. `free` names four unused nodes per parent.
-    fn expand(&self, limits: &Limits, pool: &mut [Self::Node], parents: &[u32], free: &[u32]) -> Expansion;
+    /// One without blocks.
+    fn pool(&self) -> Self::Pool;
+
+    /// Expands a batch, the blocks `parents`. The children that are kept end up in the blocks `free[..kept]`, in their
+    /// parents' order. `free` names [`BLOCKS_PER_PARENT`] unused blocks for each of `parents`.
+    fn expand(&self, limits: &Limits, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion;
 }
 
 /// How many nodes a frontier or a beam may have in `memory` bytes, with their children, duplicates and links.
@@ -62,14 +128,12 @@ pub(crate) fn nodes_within<K: Kernel>(memory: u64) -> usize {
 
 /// Evaluates `$body` with `$kernel` bound to the fastest kernel that can search `$course` up to `$bound`.
 macro_rules! with_kernel {
-    ($course:expr, $bound:expr, $portable:expr, |$kernel:ident| $body:expr) => {{
+    ($course:expr, $bound:expr, |$kernel:ident| $body:expr) => {{
         use $crate::kernel::{PackedKernel, RankedKernel, WordsKernel};
         let course: $crate::course::Course<'_> = $course;
-        if let Some($kernel) = &WordsKernel::<1>::new(course, $bound, $portable) {
+        if let Some($kernel) = &WordsKernel::new(course, $bound) {
             $body
-        } else if let Some($kernel) = &WordsKernel::<2>::new(course, $bound, $portable) {
-            $body
-        } else if let Some($kernel) = &(!$portable).then(|| PackedKernel::new(course)).flatten() {
+        } else if let Some($kernel) = &PackedKernel::new(course) {
             $body
         } else if let Some($kernel) = &RankedKernel::<2, 6>::new(course) {
             $body

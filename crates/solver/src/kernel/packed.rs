@@ -1,4 +1,4 @@
-//! The ranked kernel, cut down to what `7-8` needs: two lanes ahead, of two bit tables each, on at most 16 cells in
+//! The ranked kernel, cut down to what `7-8` and `9-6` need: two lanes ahead, of two bit tables each, on at most 16 cells in
 //! rows of at most 4. Such a search is bound by its instructions, and a board that fits in a word takes under half as
 //! many.
 use arrayvec::ArrayVec;
@@ -7,9 +7,9 @@ use slidepdb_pdb::Encoding;
 use slidepdb_pdb::internal::{NO_CELL, SmallRanking};
 use slidepdb_puzzle::Direction;
 
-use super::{BATCH, Expansion, Kernel, MoveList, Node, prefetch};
+use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, prefetch};
 use crate::course::{Course, Limits};
-use crate::pruning::REFUSED;
+use crate::pruning::Automaton;
 
 const CELLS: usize = 16;
 const LANES: usize = 2;
@@ -21,7 +21,7 @@ struct Placed {
     /// Four bits a cell: its tile's slot plus 1, or 0.
     slots: u64,
     set: u16,
-    order: u16,
+    order: u32,
     value: u8,
 }
 
@@ -33,12 +33,18 @@ pub(crate) struct PackedNode {
     detours: [i16; LANES],
     depth: u16,
     blank: u8,
-    tiles: [u8; 25],
+    tiles: [u8; CELLS],
 }
 
 impl Node for PackedNode {
-    fn tiles(&self) -> &[u8; 25] {
-        &self.tiles
+    type Key = [u8; CELLS];
+
+    fn key(&self) -> Self::Key {
+        self.tiles
+    }
+
+    fn tile(&self, cell: usize) -> usize {
+        self.tiles[cell].into()
     }
 
     fn depth(&self) -> usize {
@@ -47,6 +53,10 @@ impl Node for PackedNode {
 
     fn detours(&self, lane: usize) -> i32 {
         self.detours[lane].into()
+    }
+
+    fn credited_detours(&self, lane: usize) -> i32 {
+        self.detours(lane)
     }
 
     fn trail(&self) -> u64 {
@@ -62,7 +72,7 @@ impl Node for PackedNode {
 #[derive(Clone, Copy)]
 struct Role<'a> {
     /// By another tile's four bits: what going down past that adds to the order.
-    passing: [i16; 16],
+    passing: [i32; 16],
     ranking: &'a SmallRanking,
     bytes: &'a [u8],
     strides: (u32, u32),
@@ -92,7 +102,7 @@ struct Candidate<'a> {
     slide: u8,
     tile: u8,
     /// Per lane, for the term of that tile.
-    orders: [u16; LANES],
+    orders: [u32; LANES],
     rises: [u8; LANES],
     /// For the lane that is being asked: the entry's byte and bit, the bit that would mean a fall, and the
     /// parent's strain: 1 if a rise cuts the child, and 2 if the limits have fallen below the parent already.
@@ -127,7 +137,7 @@ impl<'a> PackedKernel<'a> {
             detours: [0; LANES],
             depth: 0,
             blank: blank as u8,
-            tiles: [0; 25],
+            tiles: [0; CELLS],
         };
         root.tiles.iter_mut().zip(course.from.tiles()).for_each(|(cell, &tile)| *cell = tile as u8);
         root.detours.iter_mut().zip(course.root_detours()).for_each(|(count, start)| *count = start as i16);
@@ -147,15 +157,14 @@ impl<'a> PackedKernel<'a> {
             let by_order = term.by_order.as_ref().map(|copy| (copy.bytes(), (1, copy.row_bits() as u32)));
             let (bytes, strides) = by_order.unwrap_or((table.bytes(), (table.orders() as u32, 1)));
             for (slot, &tile) in tiles.iter().enumerate() {
-                let passing =
-                    |code| if (1..=tiles.len()).contains(&code) { table.passing(slot, code - 1) as i16 } else { 0 };
+                let passing = |code| if (1..=tiles.len()).contains(&code) { table.passing(slot, code - 1) } else { 0 };
                 let (passing, term, code) = (std::array::from_fn(passing), number as u8, slot as u8 + 1);
                 roles[number / LANES][usize::from(tile)] = Some(Role { passing, ranking, bytes, strides, term, code });
             }
             root.terms[number] = Placed {
                 slots: cells.iter().zip(1..).map(|(&cell, code): (_, u64)| code << (4 * cell)).sum(),
                 set: cells.iter().map(|&cell| 1 << cell).sum(),
-                order: table.placement(|slot| cells.get(slot).copied().unwrap_or(NO_CELL)).order() as u16,
+                order: table.placement(|slot| cells.get(slot).copied().unwrap_or(NO_CELL)).order() as u32,
                 value: value as u8,
             };
             let turned: [usize; CELLS] = std::array::from_fn(|cell| term.view.symmetry().cell(cell % size.cells()));
@@ -181,10 +190,10 @@ impl<'a> PackedKernel<'a> {
         let (role, term, slide) = self.parts(lane, child);
         let placed = &parent.terms[term];
         let passed = usize::from((placed.slots >> (slide.between.0 % 64)) as u16 & slide.between.1);
-        let change: i16 = [0, 4, 8].map(|shift| role.passing[passed >> shift & 15]).iter().sum();
-        let order = placed.order.wrapping_add_signed(change * i16::from(slide.sign));
+        let change: i32 = [0, 4, 8].map(|shift| role.passing[passed >> shift & 15]).iter().sum();
+        let order = placed.order.wrapping_add_signed(change * i32::from(slide.sign));
         let node = role.ranking.node(placed.set ^ slide.cells, slide.blank);
-        let entry = node * role.strides.0 as usize + usize::from(order) * role.strides.1 as usize;
+        let entry = node * role.strides.0 as usize + order as usize * role.strides.1 as usize;
         (child.orders[lane], child.byte, child.bit) = (order, &role.bytes[entry / 8], entry as u8);
         child.falling = placed.value.wrapping_sub(1) >> 1;
         child.strain = u8::from(parent.detours[lane] >= limits.detours[lane])
@@ -197,7 +206,7 @@ impl<'a> PackedKernel<'a> {
         let (direction, target) = (usize::from(child.slide % 4), self.targets[usize::from(child.slide) % (4 * CELLS)]);
         *node = *parent;
         (node.tiles[usize::from(parent.blank) % CELLS], node.tiles[usize::from(target) % CELLS]) = (child.tile, 0);
-        node.trail = parent.trail + limits.trail_units.get(parent.depth() + 1).unwrap_or(&0) * direction as u64;
+        node.trail = parent.trail + limits.trail.step(parent.depth(), direction);
         node.state = self.course.automaton.next(parent.state)[direction];
         (node.depth, node.blank) = (parent.depth + 1, target);
         for lane in 0..LANES {
@@ -211,7 +220,7 @@ impl<'a> PackedKernel<'a> {
             };
             node.detours[lane] = parent.detours[lane] + i16::from(child.rises[lane]);
         }
-        prefetch(self.course.automaton.rows().as_ptr().wrapping_add(node.state as usize));
+        prefetch(self.course.automaton.next(node.state));
     }
 }
 
@@ -230,6 +239,8 @@ impl Slide {
 
 impl Kernel for PackedKernel<'_> {
     type Node = PackedNode;
+    type Pool = NodePool<PackedNode>;
+    const BATCH: usize = BATCH;
 
     fn course(&self) -> &Course<'_> {
         &self.course
@@ -239,8 +250,12 @@ impl Kernel for PackedKernel<'_> {
         self.root
     }
 
-    fn expand(&self, limits: &Limits, pool: &mut [PackedNode], parents: &[u32], free: &[u32]) -> Expansion {
-        expand(self, limits, pool, parents, free)
+    fn pool(&self) -> Self::Pool {
+        NodePool { nodes: Vec::new(), filler: self.root }
+    }
+
+    fn expand(&self, limits: &Limits, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion {
+        expand(self, limits, &mut pool.nodes, parents, free)
     }
 }
 
@@ -266,8 +281,7 @@ fn sift<'s>(
 fn expand(kernel: &PackedKernel, limits: &Limits, pool: &mut [PackedNode], parents: &[u32], free: &[u32]) -> Expansion {
     let mut masks = [0; BATCH];
     for (mask, &parent) in masks.iter_mut().zip(parents) {
-        let next = kernel.course.automaton.next(pool[parent as usize].state);
-        *mask = (0..4).map(|direction| u8::from(next[direction] != REFUSED) << direction).sum();
+        *mask = Automaton::allowed_bits(pool[parent as usize].state);
     }
     let moves = MoveList::new(&masks, parents.len());
     let mut children = ArrayVec::<Candidate, { 4 * BATCH }>::new();

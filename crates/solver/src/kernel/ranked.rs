@@ -8,10 +8,10 @@ use slidepdb_pdb::internal::{NO_CELL, Placement};
 use slidepdb_pdb::{Encoding, Table};
 use slidepdb_puzzle::{Direction, Size};
 
-use super::{BATCH, Expansion, Kernel, MoveList, Node, PADDED, prefetch};
+use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, PADDED, prefetch};
 use crate::course::{Course, Limits};
 use crate::lane::Term;
-use crate::pruning::REFUSED;
+use crate::pruning::Automaton;
 
 /// A node with room for more terms than this is copied only as far as it is used.
 const COPIED_TERMS: usize = 24;
@@ -27,6 +27,9 @@ pub(crate) struct RankedNode<const LANES: usize, const TERMS: usize> {
     blank: u8,
     /// An inconsistent table can undo a detour, so these may fall.
     detours: [i16; LANES],
+    /// Per lane, a bit for each of its terms whose entry has a credited flag: in the low half in a lane ahead, and
+    /// in the high half in one behind. A credited lane has at most four terms.
+    flagged: [u8; LANES],
     /// Per term, where its tiles are as its table sees them.
     placements: [Placement; TERMS],
     /// Per term: the value of a bit table, or the code of any other.
@@ -34,8 +37,14 @@ pub(crate) struct RankedNode<const LANES: usize, const TERMS: usize> {
 }
 
 impl<const LANES: usize, const TERMS: usize> Node for RankedNode<LANES, TERMS> {
-    fn tiles(&self) -> &[u8; 25] {
-        self.tiles.first_chunk().expect("the padding comes last")
+    type Key = [u8; PADDED];
+
+    fn key(&self) -> Self::Key {
+        self.tiles
+    }
+
+    fn tile(&self, cell: usize) -> usize {
+        self.tiles[cell].into()
     }
 
     fn depth(&self) -> usize {
@@ -46,6 +55,10 @@ impl<const LANES: usize, const TERMS: usize> Node for RankedNode<LANES, TERMS> {
         self.detours[lane].into()
     }
 
+    fn credited_detours(&self, lane: usize) -> i32 {
+        credited(self.detours[lane], self.flagged[lane])
+    }
+
     fn trail(&self) -> u64 {
         self.trail
     }
@@ -53,6 +66,12 @@ impl<const LANES: usize, const TERMS: usize> Node for RankedNode<LANES, TERMS> {
     fn set_trail(&mut self, trail: u64) {
         self.trail = trail;
     }
+}
+
+/// A lane's credited detours. Those of a lane behind are kept with their credit.
+#[inline(always)]
+fn credited(detours: i16, flagged: u8) -> i32 {
+    i32::from(detours) - (flagged & 15).count_ones() as i32
 }
 
 /// One term, with what the inner loops need of its table at hand.
@@ -67,10 +86,14 @@ struct Lookup<'a> {
     unturned: [u8; 2 * PADDED],
     /// By the blank's direction: 1 if the tile then goes down a row of the table, -1 if it goes up, and otherwise 0.
     rows: [i32; 4],
+    /// The planes of its credited types, the bits in their rows, and its bit of a node's `flagged`.
+    flags: Vec<&'a [u8]>,
+    flag_row_bits: usize,
+    flag_bit: u8,
 }
 
 impl<'a> Lookup<'a> {
-    fn new(term: &'a Term, size: Size) -> Self {
+    fn new(term: &'a Term, size: Size, flag_bit: u8) -> Self {
         let (table, symmetry) = (&*term.table, term.view.symmetry());
         let (mut turned, mut unturned) = ([0; PADDED], [0; 2 * PADDED]);
         for (cell, image) in (0..size.cells()).map(|cell| (cell, symmetry.cell(cell))) {
@@ -79,7 +102,10 @@ impl<'a> Lookup<'a> {
         let rows = Direction::ALL.map(|blank_goes| [1, 0, 0, -1][symmetry.direction(blank_goes) as usize]);
         let by_order = term.by_order.as_ref().map(|copy| (copy.bytes(), (1, copy.row_bits())));
         let (bytes, strides) = by_order.unwrap_or((table.bytes(), (table.orders(), 1)));
-        Self { table, bytes, strides, bits: table.spec().encoding().bits(), turned, unturned, rows }
+        let (flags, flag_row_bits) =
+            term.credit.as_ref().map_or((Vec::new(), 0), |credit| (credit.planes(), credit.row_bits()));
+        let bits = table.spec().encoding().bits();
+        Self { table, bytes, strides, bits, turned, unturned, rows, flags, flag_row_bits, flag_bit }
     }
 
     #[inline(always)]
@@ -114,6 +140,7 @@ struct Candidate<'a, const LANES: usize> {
     from: u8,
     to: u8,
     detours: [i16; LANES],
+    flagged: [u8; LANES],
     /// Per lane, for the term of that tile.
     known: [u8; LANES],
     placements: [Placement; LANES],
@@ -131,6 +158,7 @@ pub(crate) struct RankedKernel<'a, const LANES: usize, const TERMS: usize> {
     steps: [isize; 4],
     lookups: Vec<Lookup<'a>>,
     lanes: Vec<LaneRoles>,
+    is_credited: bool,
     root: RankedNode<LANES, TERMS>,
 }
 
@@ -148,6 +176,7 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
             depth: 0,
             blank: blank as u8,
             detours: [0; LANES],
+            flagged: [0; LANES],
             placements: [Placement::default(); TERMS],
             known: [0; TERMS],
         };
@@ -156,8 +185,9 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
         let (mut lookups, mut lanes) = (Vec::with_capacity(terms), Vec::with_capacity(course.lane_count()));
         for (gauge, looks_ahead) in course.lanes() {
             let mut by_tile = [Role::default(); PADDED];
-            for (term, &value) in gauge.lane.terms.iter().zip(&gauge.values) {
-                let (lookup, table, tiles) = (Lookup::new(term, size), &*term.table, term.view.tiles());
+            for (number, (term, &value)) in gauge.lane.terms.iter().zip(&gauge.values).enumerate() {
+                let flag_bit = if looks_ahead { 1 } else { 16 } << (number % 4);
+                let (lookup, table, tiles) = (Lookup::new(term, size, flag_bit), &*term.table, term.view.tiles());
                 for ((slot, &tile), home) in tiles.iter().enumerate().zip(term.view.pattern().goal_cells()) {
                     let role = &mut by_tile[usize::from(tile)];
                     (role.term, role.home) = (lookups.len() as u16, home as u8);
@@ -178,7 +208,9 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
             }
             lanes.push(LaneRoles { by_tile, sign: if looks_ahead { 1 } else { -1 } });
         }
-        Some(Self { course, size, steps: Direction::ALL.map(|direction| size.step(direction)), lookups, lanes, root })
+        let steps = Direction::ALL.map(|direction| size.step(direction));
+        let is_credited = lookups.iter().any(|lookup| !lookup.flags.is_empty());
+        Some(Self { course, size, steps, lookups, lanes, is_credited, root })
     }
 
     #[inline(always)]
@@ -230,6 +262,16 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
         2 * change + distance(child.to) - distance(child.from)
     }
 
+    /// Takes in the flags of the child's entry.
+    fn read_flags(&self, lane: usize, child: &mut Candidate<LANES>) {
+        let ((_, lookup), placement) = (self.role(lane, child), child.placements[lane]);
+        let entry = placement.order() * lookup.flag_row_bits + lookup.table.block(placement, lookup.turn(child.from));
+        let is_flagged = lookup.flags.iter().any(|plane| plane[entry / 8] >> (entry % 8) & 1 == 1);
+        let (before, bit) = (child.flagged[lane], lookup.flag_bit);
+        child.flagged[lane] = before & !bit | (bit * u8::from(is_flagged));
+        child.detours[lane] += (child.flagged[lane] >> 4).count_ones() as i16 - (before >> 4).count_ones() as i16;
+    }
+
     #[inline(always)]
     fn make(
         &self,
@@ -243,21 +285,24 @@ impl<'a, const LANES: usize, const TERMS: usize> RankedKernel<'a, LANES, TERMS> 
         node.tiles = parent.tiles;
         node.tiles[usize::from(child.to) % PADDED] = child.tile;
         node.tiles[usize::from(child.from) % PADDED] = 0;
-        node.trail = parent.trail + limits.trail_units.get(parent.depth() + 1).unwrap_or(&0) * direction as u64;
+        node.trail = parent.trail + limits.trail.step(parent.depth(), direction);
         node.state = self.course.automaton.next(parent.state)[direction];
         (node.depth, node.blank, node.detours) = (parent.depth + 1, child.from, child.detours);
+        node.flagged = child.flagged;
         node.placements[..terms].copy_from_slice(&parent.placements[..terms]);
         node.known[..terms].copy_from_slice(&parent.known[..terms]);
         for (lane, roles) in self.lanes.iter().enumerate().take(LANES) {
             let term = usize::from(roles.by_tile[usize::from(child.tile) % PADDED].term);
             (node.placements[term], node.known[term]) = (child.placements[lane], child.known[lane]);
         }
-        prefetch(self.course.automaton.rows().as_ptr().wrapping_add(node.state as usize));
+        prefetch(self.course.automaton.next(node.state));
     }
 }
 
 impl<const LANES: usize, const TERMS: usize> Kernel for RankedKernel<'_, LANES, TERMS> {
     type Node = RankedNode<LANES, TERMS>;
+    type Pool = NodePool<Self::Node>;
+    const BATCH: usize = BATCH;
 
     fn course(&self) -> &Course<'_> {
         &self.course
@@ -267,8 +312,12 @@ impl<const LANES: usize, const TERMS: usize> Kernel for RankedKernel<'_, LANES, 
         self.root
     }
 
-    fn expand(&self, limits: &Limits, pool: &mut [Self::Node], parents: &[u32], free: &[u32]) -> Expansion {
-        expand(self, limits, pool, parents, free)
+    fn pool(&self) -> Self::Pool {
+        NodePool { nodes: Vec::new(), filler: self.root }
+    }
+
+    fn expand(&self, limits: &Limits, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion {
+        expand(self, limits, &mut pool.nodes, parents, free)
     }
 }
 
@@ -282,8 +331,7 @@ fn expand<const LANES: usize, const TERMS: usize>(
 ) -> Expansion {
     let mut masks = [0; BATCH];
     for (mask, &parent) in masks.iter_mut().zip(parents) {
-        let next = kernel.course.automaton.next(pool[parent as usize].state);
-        *mask = (0..4).map(|direction| u8::from(next[direction] != REFUSED) << direction).sum();
+        *mask = Automaton::allowed_bits(pool[parent as usize].state);
     }
     let moves = MoveList::new(&masks, parents.len());
     let mut children = ArrayVec::<Candidate<LANES>, { 4 * BATCH }>::new();
@@ -297,6 +345,7 @@ fn expand<const LANES: usize, const TERMS: usize>(
             from: from as u8,
             to: node.blank,
             detours: node.detours,
+            flagged: node.flagged,
             known: [0; LANES],
             placements: [Placement::default(); LANES],
             entry: 0,
@@ -319,10 +368,13 @@ fn expand<const LANES: usize, const TERMS: usize>(
             let child = &mut children[usize::from(index)];
             let detours = (roles.sign * kernel.read(lane, child) + 1) >> 1;
             child.detours[lane] = child.detours[lane].wrapping_add(detours as i16);
+            if kernel.is_credited {
+                kernel.read_flags(lane, child);
+            }
             *within = child.detours[lane] <= limits.detours[lane];
             if !kernel.course.behind.is_empty() {
-                let waste = kernel.course.waste(|lane| child.detours[lane].into());
-                *within &= limits.allows_waste(waste, pool[child.parent as usize].depth() + 1);
+                let waste = kernel.course.waste(|lane| credited(child.detours[lane], child.flagged[lane]));
+                *within &= limits.cap.allows(waste, pool[child.parent as usize].depth() + 1);
             }
         }
         for (place, &within) in within[..std::mem::take(&mut kept)].iter().enumerate() {

@@ -5,12 +5,15 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use slidepdb_puzzle::{Board, Notation, Tile};
 
-use super::{Means, Search, round::Round};
+use super::{Means, Search, probe::Probes, round::Round};
+use crate::course::Gauge;
+use crate::credit::Credits;
 use crate::ends::{PassCost, Side};
 use crate::lane::{Lane, Term};
 use crate::{Iteration, Solution, SolveError};
 
-const VERSION: u32 = 1;
+/// Version 1 has no credit and no probes.
+const VERSION: u32 = 2;
 
 /// Per term: its table's name, and its tiles by slot.
 pub(crate) type LaneName = Vec<(String, Vec<Tile>)>;
@@ -35,6 +38,11 @@ struct State {
     /// The iteration under way, with the lanes ahead of each side.
     round: Option<(Round, [Vec<LaneName>; 2], [PassCost; 2])>,
     choices: usize,
+    /// Those of the iteration under way.
+    #[serde(default)]
+    credits: Option<Credits>,
+    #[serde(default)]
+    probes: Probes,
 }
 
 impl Checkpoint {
@@ -47,8 +55,9 @@ impl Checkpoint {
         self.0.iterations.iter().map(|&(_, _, expanded, _)| expanded).sum()
     }
 
-    pub fn lanes(&self) -> Option<&[Vec<LaneName>; 2]> {
-        self.0.round.as_ref().map(|(_, lanes, _)| lanes)
+    /// The estimates of the iteration under way, if there is one.
+    pub fn estimates(&self) -> Option<(&[Vec<LaneName>; 2], Option<Credits>)> {
+        self.0.round.as_ref().map(|(_, lanes, _)| (lanes, self.0.credits))
     }
 }
 
@@ -62,7 +71,7 @@ impl FromStr for Checkpoint {
     type Err = SolveError;
 
     fn from_str(text: &str) -> Result<Self, SolveError> {
-        let state = serde_json::from_str(text).ok().filter(|state: &State| state.version == VERSION);
+        let state = serde_json::from_str(text).ok().filter(|state: &State| (1..=VERSION).contains(&state.version));
         state.map(|state| Self(Box::new(state))).ok_or(SolveError::Checkpoint("is damaged, or of a later version"))
     }
 }
@@ -72,7 +81,7 @@ impl Search {
     pub(super) fn lane_names(&self) -> [Vec<LaneName>; 2] {
         let term_name = |term: &Term| (term.table.spec().to_string(), term.view.tiles().to_vec());
         let lane_name = |lane: Lane| lane.terms.iter().map(term_name).collect();
-        Side::BOTH.map(|side| self.lanes(side).into_iter().map(lane_name).collect())
+        Side::BOTH.map(|side| self.ends.lanes(side).into_iter().map(lane_name).collect())
     }
 
     /// When a pass is to pause for a checkpoint.
@@ -103,6 +112,8 @@ impl Search {
             tables: solution.tables.clone(),
             round: round.map(|round| (round.clone(), self.lane_names(), self.last_passes)),
             choices: if round.is_some() { self.choices } else { 0 },
+            credits: round.and_then(|_| ends.credits()),
+            probes: self.probes,
         }))
     }
 
@@ -117,17 +128,17 @@ impl Search {
         self.record(Side::Forward, moves.transpose().map_err(|_| damaged())?).map_err(|_| damaged())
     }
 
-    /// Takes up all of `checkpoint`, from an earlier run. `lanes` are those that it names, if it names any.
-    pub fn restore(&mut self, checkpoint: &Checkpoint, lanes: [&[Lane]; 2]) -> Result<(), SolveError> {
+    /// Takes up all of `checkpoint`, from an earlier run. `gauges` are the estimates that it names, if any.
+    pub fn restore(&mut self, checkpoint: &Checkpoint, gauges: [Vec<Gauge>; 2]) -> Result<(), SolveError> {
         self.adopt(checkpoint)?;
         (self.choices, self.earlier) = (checkpoint.0.choices, (self.solution.time, self.solution.expanded()));
         if let Some((round, _, passes)) = &checkpoint.0.round {
             let known = self.solution.tables.len();
-            self.set_gauges(self.gauges_for(lanes)?, *passes)?;
+            self.set_gauges(gauges, *passes)?;
             if self.solution.tables.len() != known {
                 return Err(SolveError::Checkpoint("is for other tables"));
             }
-            self.round = Some(round.clone());
+            (self.round, self.probes) = (Some(round.clone()), checkpoint.0.probes);
         }
         Ok(())
     }

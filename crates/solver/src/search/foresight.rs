@@ -1,6 +1,5 @@
 //! Samples an iteration in place of searching it.
 use super::{Means, Search};
-use crate::KernelChoice;
 use crate::ends::PassCost;
 use crate::kernel::{Kernel, Node, with_kernel};
 use crate::pass::{Pass, Work};
@@ -16,8 +15,7 @@ impl Search {
         let mut round = self.plan_round(self.next_cost(), means);
         sampler.begin_iteration(length, ends.is_split());
         while let Some(&(side, cap)) = round.passes.first() {
-            let portable = means.options.kernel == KernelChoice::PortableWords;
-            with_kernel!(ends.course(side, means.pruning), length + 2, portable, |kernel| {
+            with_kernel!(ends.course(side, means.pruning), length + 2, |kernel| {
                 let pass = self.pass_for(kernel, &round, means);
                 self.last_passes[side as usize] = PassCost { cap, expanded: sample(kernel, &pass, sampler) };
                 if is_timed && round.passes.len() == 1 {
@@ -44,7 +42,7 @@ fn sample<K: Kernel>(kernel: &K, pass: &Pass, sampler: &mut Sampler) -> u64 {
         stack.for_each_child(&pass.limits, parents, |child| {
             let ahead = (0..course.ahead.len()).map(|lane| child.detours(lane)).max().unwrap_or(0);
             // Beyond the half depth the waste no longer limits a node.
-            keep(*child, (ahead, if child.depth() < pass.limits.half { child.waste(course) } else { 0 }));
+            keep(*child, (ahead, if child.depth() < pass.limits.cap.half { child.waste(course) } else { 0 }));
         });
         std::mem::take(&mut stack.counts).generated
     })

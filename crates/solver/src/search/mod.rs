@@ -1,6 +1,7 @@
 //! One board's search: it refutes one length after another, until the best solution is no longer than the next.
 mod checkpoint;
 mod foresight;
+mod probe;
 mod round;
 mod spread;
 
@@ -11,10 +12,12 @@ use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Board, Direction};
 
 pub(crate) use self::checkpoint::{Checkpoint, LaneName};
+use self::probe::Probes;
 use self::round::Round;
 use crate::checkpoint_file::Place;
 use crate::choice::choose;
 use crate::course::{Gauge, best_estimate};
+use crate::credit::{Credits, choose_credits};
 use crate::crew::Dispatch;
 use crate::ends::{Ends, PassCost, Side};
 use crate::lane::Lane;
@@ -53,7 +56,8 @@ pub(crate) struct Search {
     pub ends: Ends,
     /// By side, with the present estimates.
     last_passes: [PassCost; 2],
-    /// How often its partitions were chosen by sampling.
+    probes: Probes,
+    /// How many of the stages at which partitions are chosen it has passed.
     pub choices: usize,
     pub solution: Solution,
     /// The iteration that a stop has left unfinished.
@@ -73,6 +77,7 @@ impl Search {
         Self {
             ends: Ends { start: start.clone(), goal: goal.clone(), gauges: Default::default() },
             last_passes: [PassCost::NONE; 2],
+            probes: Probes::default(),
             choices: 0,
             solution: Solution { moves: (start == goal).then(Vec::new), ..Solution::default() },
             round: None,
@@ -99,11 +104,6 @@ impl Search {
             .is_some_and(|gauge| Arc::ptr_eq(&gauge.lane.terms[0].table, &lanes[0].terms[0].table))
     }
 
-    /// Those that lie ahead of `side`.
-    pub fn lanes(&self, side: Side) -> Vec<Lane> {
-        self.ends.gauges[side as usize].iter().map(|gauge| gauge.lane.clone()).collect()
-    }
-
     /// Swaps its lanes, to the goal and to the start, for copies that may have move words.
     pub fn take_words(&mut self, lanes: [&[Lane]; 2]) {
         for (gauges, lanes) in self.ends.gauges.iter_mut().zip(lanes) {
@@ -124,7 +124,8 @@ impl Search {
         Ok(())
     }
 
-    /// Changes the estimates to the best two of each side's `candidates`, by samples `width` wide.
+    /// Changes the estimates to the best two of each side's `candidates`, by samples `width` wide. Its own must have
+    /// no credit.
     pub fn choose_lanes(
         &mut self,
         candidates: [&[Lane]; 2],
@@ -133,11 +134,25 @@ impl Search {
     ) -> Result<(), SolveError> {
         let (started, length) = (Instant::now(), self.solution.lower_bound);
         let chosen = choose(&self.ends, self.gauges_for(candidates)?, length, pruning, width);
-        let passes = chosen.sample(length, pruning, 10 * width);
-        self.set_gauges(chosen.gauges, passes)?;
-        self.choices += 1;
+        self.set_gauges(chosen.gauges, self.last_passes)?;
         self.solution.time += started.elapsed();
         Ok(())
+    }
+
+    /// The types that seem best to credit its estimates with, by a sample `width` wide. They must have no credit yet.
+    pub fn choose_credits(&mut self, pruning: &Pruning, width: usize) -> Credits {
+        let (started, length) = (Instant::now(), self.solution.lower_bound);
+        let credits = choose_credits(&self.ends, length, self.next_passes(length), pruning, width);
+        self.solution.time += started.elapsed();
+        credits
+    }
+
+    /// Forgets what passes have cost, since the estimates have changed, and samples that afresh.
+    pub fn sample_passes(&mut self, pruning: &Pruning, width: usize) {
+        let started = Instant::now();
+        (self.last_passes, self.probes) =
+            (self.ends.sample(self.solution.lower_bound, pruning, width), Probes::default());
+        self.solution.time += started.elapsed();
     }
 
     pub fn gauges_for(&self, [to_goal, to_start]: [&[Lane]; 2]) -> Result<[Vec<Gauge>; 2], Error> {
@@ -156,7 +171,7 @@ impl Search {
             }
         }
         self.raise_lower_bound(best_estimate(&gauges[0]).max(best_estimate(&gauges[1])))?;
-        (self.ends.gauges, self.last_passes) = (gauges, passes);
+        (self.ends.gauges, self.last_passes, self.probes) = (gauges, passes, Probes::default());
         for table in self.ends.tables() {
             if !self.solution.tables.contains(&table) {
                 self.solution.tables.push(table);
@@ -165,14 +180,17 @@ impl Search {
         Ok(())
     }
 
-    /// For what the limits have left. They count from where this run took the search up.
-    fn watch<'a>(&self, means: Means<'a>) -> Watch<'a> {
+    /// The time and the expansions that the limits have left. They count from where this run took the search up.
+    fn limits_left(&self, options: &Options) -> (Option<Duration>, Option<u64>) {
         let (time, expanded) = (self.solution.time - self.earlier.0, self.solution.expanded() - self.earlier.1);
-        let Options { time_limit, node_limit, .. } = means.options;
-        let (time_left, nodes_left) = (
-            time_limit.map(|limit| limit.saturating_sub(time)),
-            node_limit.map(|limit| limit.saturating_sub(expanded)),
-        );
+        (
+            options.time_limit.map(|limit| limit.saturating_sub(time)),
+            options.node_limit.map(|limit| limit.saturating_sub(expanded)),
+        )
+    }
+
+    fn watch<'a>(&self, means: Means<'a>) -> Watch<'a> {
+        let (time_left, nodes_left) = self.limits_left(means.options);
         Watch::new(means.observer, time_left, nodes_left)
     }
 
@@ -187,9 +205,13 @@ impl Search {
         }
     }
 
-    fn count_pass(&mut self, side: Side, counts: Counts) {
+    /// Counts for the pass that `round` is at.
+    fn count_pass(&mut self, round: &Round, counts: Counts) {
         self.count(counts);
-        self.last_passes[side as usize].expanded += counts.expanded;
+        match round.probe {
+            Some(probe) => self.count_probe(probe.side, counts.expanded),
+            None => self.last_passes[round.side() as usize].expanded += counts.expanded,
+        }
     }
 
     /// Keeps `moves` from the end `side` if they are the shortest so far.

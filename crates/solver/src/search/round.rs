@@ -1,20 +1,22 @@
-//! One iteration: a beam, and then the passes that refute a length.
+//! One iteration: a beam and probes, and then the passes that refute a length.
 use std::collections::BTreeSet;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::probe::Probe;
 use super::spread::SPREAD_EXPANSIONS;
 use super::{GROWTH, Means, Search};
 use crate::beam::beam;
+use crate::course::Cap;
 use crate::crew::{Dispatch, PassPlan};
 use crate::ends::{PassCost, Side, total_cost};
 use crate::frontier::frontier;
-use crate::kernel::{BATCH, Kernel, nodes_within, with_kernel};
+use crate::kernel::{Kernel, nodes_within, with_kernel};
 use crate::pass::{Pass, Work};
 use crate::path::{Follower, Prefix, solutions};
 use crate::watch::{Outlook, Watch};
-use crate::{Algorithm, Iteration, KernelChoice, MAX_SOLUTIONS, Progress, SolveError};
+use crate::{Algorithm, Iteration, MAX_SOLUTIONS, Progress, SolveError};
 
 /// Passes with fewer expansions stay on one thread.
 const PARALLEL_EXPANSIONS: u64 = 20_000;
@@ -25,6 +27,8 @@ const SAMPLED_EXPANSIONS: u64 = 20_000_000;
 const EXPANSIONS_PER_FRONTIER_NODE: u64 = 30_000;
 /// A beam search is one node wide for this many expansions of the next iteration, which makes it cost about 1% of that.
 const EXPANSIONS_PER_BEAM_NODE: u64 = 50_000;
+/// Probes do better than wider beams, once there is a solution to improve on.
+const WIDEST_BEAM_BESIDE_PROBES: usize = 2_000;
 /// The beams of [`Algorithm::Beam`].
 const BEAM_WIDTHS: [usize; 6] = [64, 256, 1024, 4096, 16_384, 65_536];
 
@@ -37,8 +41,23 @@ pub(crate) struct Round {
     pub pruning: usize,
     /// Each side and its cap, the next first.
     pub(super) passes: Vec<(Side, i32)>,
-    /// What is left of the next pass, if it has begun.
+    /// The probe that comes before those.
+    #[serde(default)]
+    pub(super) probe: Option<Probe>,
+    /// What is left of the next pass or probe, if it has begun.
     pub(super) prefixes: Option<Vec<Prefix>>,
+}
+
+impl Round {
+    /// That of the next pass or probe.
+    pub(super) fn side(&self) -> Side {
+        self.probe.map_or_else(|| self.passes[0].0, |probe| probe.side)
+    }
+
+    /// The expansions that the next pass or probe is sized for.
+    pub(super) fn size(&self) -> u64 {
+        self.probe.map_or(self.cost, |probe| probe.cost)
+    }
 }
 
 impl Search {
@@ -54,13 +73,12 @@ impl Search {
             None => self.begin_round(means, &watch)?,
         };
         watch.outlook = Some(self.outlook(&round, means));
-        while let Some(&(side, _)) = round.passes.first() {
+        while !round.passes.is_empty() {
             if self.solution.stopped || (self.solution.is_optimal() && !options.full_iteration) {
                 break;
             }
-            let (ends, bound) = (self.ends.clone(), self.solution.lower_bound + 2);
-            let portable = options.kernel == KernelChoice::PortableWords;
-            with_kernel!(ends.course(side, means.pruning), bound, portable, |kernel| {
+            let (ends, plan) = (self.ends.clone(), self.plan_pass(&round, means));
+            with_kernel!(ends.course(plan.side, means.pruning), plan.bound, |kernel| {
                 self.run_pass(kernel, &mut round, means, &mut watch)
             })?;
         }
@@ -83,9 +101,9 @@ impl Search {
         // Every solution is within one cap or the other, and some are within both.
         for (side, cap) in self.plan_passes(length) {
             let course = ends.course(side, means.pruning);
-            let plan = PassPlan { side, length, bound: length, cap: ends.is_split().then_some(cap), exhaustive: true };
+            let plan = PassPlan { side, length, bound: length, cap: self.cap_for(side, cap, length), exhaustive: true };
             let pass = Pass { threads: means.threads, ..plan.pass(&course) };
-            let found = with_kernel!(course, length, means.options.kernel == KernelChoice::PortableWords, |kernel| {
+            let found = with_kernel!(course, length, |kernel| {
                 let outcome = pass.run(kernel, Work::new(&[kernel.root()]), &watch);
                 self.count(outcome.counts);
                 self.solution.stopped |= !outcome.unfinished.is_empty();
@@ -108,35 +126,45 @@ impl Search {
             generated: 0,
         });
         let width = (cost / EXPANSIONS_PER_BEAM_NODE / means.dispatch.map_or(1, Dispatch::leverage)) as usize;
-        if width >= 16 && means.options.algorithm != Algorithm::Ida && !means.options.full_iteration {
+        let is_outdone = width > WIDEST_BEAM_BESIDE_PROBES && self.ends.is_split() && self.solution.moves.is_some();
+        if width >= 16 && !is_outdone && means.options.algorithm != Algorithm::Ida && !means.options.full_iteration {
             self.try_beam(width, means, watch)?;
         }
-        Ok(self.plan_round(cost, means))
+        let mut round = self.plan_round(cost, means);
+        round.probe = self.next_probe(&round, means);
+        Ok(round)
     }
 
-    /// The round that refutes the lower bound, for about `cost` expansions.
+    /// The round that refutes the lower bound, for about `cost` expansions unless earlier passes tell better.
     pub(super) fn plan_round(&self, cost: u64, means: Means<'_>) -> Round {
+        let planned = if self.ends.is_split() { total_cost(&self.next_passes(self.solution.lower_bound)) } else { 0 };
         Round {
-            cost,
+            cost: if planned > 0 { planned } else { cost },
+            probe: None,
             pruning: means.pruning.length,
             passes: self.plan_passes(self.solution.lower_bound),
             prefixes: None,
         }
     }
 
-    /// Caps that leave no solution of `length` out, with the cheaper side raised first and searched first: a solution
-    /// from it spares the other some work. Without estimates to the start, the forward side takes it all.
-    fn plan_passes(&self, length: usize) -> Vec<(Side, i32)> {
-        if !self.ends.is_split() {
-            return vec![(Side::Forward, i32::MAX)];
-        }
+    /// By side, caps that leave no solution of `length` out, with the cheaper side raised first.
+    pub(super) fn next_passes(&self, length: usize) -> [PassCost; 2] {
         let mut passes = self.last_passes;
         while passes[0].cap + passes[1].cap < self.ends.caps_needed(length) {
             let cheaper = usize::from((passes[1].expanded, passes[1].cap) < (passes[0].expanded, passes[0].cap));
             let PassCost { cap, expanded } = passes[cheaper];
             passes[cheaper] = PassCost { cap: cap + 1, expanded: expanded.saturating_mul(GROWTH) };
         }
-        let mut sides = Side::BOTH;
+        passes
+    }
+
+    /// Those, the cheaper first: a solution from it spares the other some work. Without estimates to the start, the
+    /// forward side takes it all.
+    fn plan_passes(&self, length: usize) -> Vec<(Side, i32)> {
+        if !self.ends.is_split() {
+            return vec![(Side::Forward, i32::MAX)];
+        }
+        let (passes, mut sides) = (self.next_passes(length), Side::BOTH);
         sides.sort_by_key(|&side| passes[side as usize].expanded);
         sides.into_iter().map(|side| (side, passes[side as usize].cap)).filter(|&(_, cap)| cap >= 0).collect()
     }
@@ -158,25 +186,34 @@ impl Search {
         }
     }
 
-    /// The next pass of `round`, with the bound that the best solution so far leaves.
+    fn cap_for(&self, side: Side, waste: i32, length: usize) -> Cap {
+        if self.ends.is_split() { Cap::flat(waste, side.half_of(length)) } else { Cap::NONE }
+    }
+
+    /// The next pass or probe of `round`, with the bound that the best solution so far leaves.
     pub(super) fn plan_pass(&self, round: &Round, means: Means<'_>) -> PassPlan {
         let ((side, cap), length, exhaustive) =
             (round.passes[0], self.solution.lower_bound, means.options.full_iteration);
-        let cap = self.ends.is_split().then_some(cap);
+        if let Some(Probe { side, cap, bound, .. }) = round.probe {
+            let bound = self.solution.length().map_or(bound, |best| bound.min(best.saturating_sub(2)));
+            return PassPlan { side, length, bound, cap, exhaustive: false };
+        }
+        let cap = self.cap_for(side, cap, length);
         // With the bound one length up, a solution mostly turns up an iteration early, at a fraction of the cost.
-        let looks_further = cap.is_some() && !exhaustive && self.solution.length().is_none_or(|best| best > length + 2);
+        let looks_further =
+            self.ends.is_split() && !exhaustive && self.solution.length().is_none_or(|best| best > length + 2);
         PassPlan { side, length, bound: length + if looks_further { 2 } else { 0 }, cap, exhaustive }
     }
 
     /// That pass, on the solver's own threads.
     pub(super) fn pass_for<K: Kernel>(&self, kernel: &K, round: &Round, means: Means<'_>) -> Pass {
-        let threads = if round.cost < PARALLEL_EXPANSIONS { 1 } else { means.threads };
+        let threads = if round.size() < PARALLEL_EXPANSIONS { 1 } else { means.threads };
         // A wide batch goes on past a solution, which a small search cannot make up for.
-        let width = (round.cost as usize / 128).clamp(16, BATCH);
+        let width = (round.size() as usize / 128).max(16);
         Pass { threads, width, ..self.plan_pass(round, means).pass(kernel.course()) }
     }
 
-    /// Runs the next pass of `round` and takes it off, or leaves there what a stop has left of it.
+    /// Runs the next pass or probe of `round` and takes it off, or leaves there what a stop has left of it.
     fn run_pass<K: Kernel>(
         &mut self,
         kernel: &K,
@@ -185,7 +222,7 @@ impl Search {
         watch: &mut Watch<'_>,
     ) -> Result<(), SolveError> {
         let pass = self.pass_for(kernel, round, means);
-        match (means.dispatch.filter(|_| round.cost >= SPREAD_EXPANSIONS), round.prefixes.take()) {
+        match (means.dispatch.filter(|_| round.size() >= SPREAD_EXPANSIONS), round.prefixes.take()) {
             (Some(dispatch), left) => {
                 let top = || self.begin_pass(kernel, &pass, round, means).iter().map(Prefix::of).collect();
                 let prefixes = left.unwrap_or_else(top);
@@ -203,8 +240,12 @@ impl Search {
             }
         }
         if !self.solution.stopped {
-            round.passes.remove(0);
             round.prefixes = None;
+            self.count_time();
+            match round.probe {
+                Some(_) => round.probe = self.next_probe(round, means),
+                None => _ = round.passes.remove(0),
+            }
         }
         Ok(())
     }
@@ -213,12 +254,13 @@ impl Search {
     fn begin_pass<K: Kernel>(&mut self, kernel: &K, pass: &Pass, round: &Round, means: Means<'_>) -> Vec<K::Node> {
         // Removing duplicates is pruning too, so it is off where the caller chose how much to prune.
         let is_tuned = means.options.pruning.is_none() && means.options.algorithm != Algorithm::Ida;
-        let wanted = if is_tuned { (round.cost / EXPANSIONS_PER_FRONTIER_NODE) as usize } else { 1 };
-        let (side, cap) = round.passes[0];
+        let wanted = if is_tuned { (round.size() / EXPANSIONS_PER_FRONTIER_NODE) as usize } else { 1 };
         let (nodes, counts) =
-            frontier(kernel, side, &pass.limits, pass.shortest, wanted.min(nodes_within::<K>(means.memory)));
-        self.last_passes[side as usize] = PassCost { cap, expanded: 0 };
-        self.count_pass(side, counts);
+            frontier(kernel, round.side(), &pass.limits, pass.shortest, wanted.min(nodes_within::<K>(means.memory)));
+        if let (None, (side, cap)) = (round.probe, round.passes[0]) {
+            self.last_passes[side as usize] = PassCost { cap, expanded: 0 };
+        }
+        self.count_pass(round, counts);
         nodes
     }
 
@@ -231,12 +273,12 @@ impl Search {
         means: Means<'_>,
         watch: &mut Watch<'_>,
     ) -> Result<(), SolveError> {
-        let (side, mut work) = (round.passes[0].0, Work::new(&nodes));
+        let (side, mut work) = (round.side(), Work::new(&nodes));
         drop(nodes);
         loop {
             watch.save_at = self.next_save(means);
             let outcome = pass.run(kernel, work, watch);
-            self.count_pass(side, outcome.counts);
+            self.count_pass(round, outcome.counts);
             self.record(side, outcome.moves(kernel, &pass))?;
             work = outcome.unfinished;
             if work.is_empty() {
@@ -268,10 +310,8 @@ impl Search {
         let backward = self.ends.is_split() && self.solution.iterations.len().is_multiple_of(2);
         let side = if backward { Side::Backward } else { Side::Forward };
         let bound = self.solution.length().map_or(2 * self.solution.lower_bound + 20, |best| best - 2);
-        let portable = means.options.kernel == KernelChoice::PortableWords;
         let course = self.ends.course(side, means.pruning);
-        let (moves, counts) =
-            with_kernel!(course, bound, portable, |kernel| beam(kernel, bound, width, means.memory, watch));
+        let (moves, counts) = with_kernel!(course, bound, |kernel| beam(kernel, bound, width, means.memory, watch));
         self.count(counts);
         self.record(side, moves)
     }

@@ -60,13 +60,14 @@ impl Search {
         watch: &Watch<'_>,
     ) -> Result<(), SolveError> {
         let plan = self.plan_pass(round, means);
-        let slots = slots.min((round.cost / EXPANSIONS_PER_HANDOVER).isqrt()).max(1);
-        let budget = (round.cost / (UNITS_PER_SLOT * slots)).max(EXPANSIONS_PER_HANDOVER * slots);
+        let slots = slots.min((round.size() / EXPANSIONS_PER_HANDOVER).isqrt()).max(1);
+        let budget = (round.size() / (UNITS_PER_SLOT * slots)).max(EXPANSIONS_PER_HANDOVER * slots);
         ledger.send(slots as usize, PREFIXES_PER_UNIT, |prefixes| {
             Job::Unit(Box::new(Unit {
                 start: self.ends.start.to_string(),
                 goal: self.ends.goal.to_string(),
                 lanes: self.lane_names(),
+                credits: self.ends.credits(),
                 tables: self.solution.tables.clone(),
                 pruning: round.pruning,
                 stake: round.cost.saturating_mul(GROWTH / 2),
@@ -78,7 +79,7 @@ impl Search {
         ledger.receive(|prefixes, returned| {
             let Returned::Unit(outcome) = returned else { return Err(Returned::unreadable()) };
             let untouched = prefixes.get(outcome.begun..).ok_or_else(Returned::unreadable)?;
-            self.count_pass(plan.side, outcome.counts);
+            self.count_pass(round, outcome.counts);
             watch.should_stop_after(outcome.counts.expanded);
             self.record(plan.side, outcome.solution.map(Vec::from))?;
             Ok([&outcome.unfinished, untouched].concat())

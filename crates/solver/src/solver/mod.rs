@@ -12,8 +12,9 @@ use slidepdb_puzzle::{Board, Size};
 pub use self::batch::Batch;
 pub use self::worker::Worker;
 use crate::checkpoint_file::Place;
+use crate::credit::Credits;
 use crate::crew::Dispatch;
-use crate::lane::Lane;
+use crate::ends::Ends;
 use crate::outfit::Outfit;
 use crate::plain::Plain;
 use crate::pruning::Pruning;
@@ -66,25 +67,26 @@ impl Solver {
         checkpoint: &Checkpoint,
         context: Context<'_>,
     ) -> Result<Solution, SolveError> {
-        let mut lanes = [Vec::new(), Vec::new()];
-        if let Some(names) = checkpoint.lanes() {
-            let reopened = self.reopen(names, &search, checkpoint.expanded().saturating_mul(2), context.observer)?;
-            lanes = reopened.ok_or(SolveError::Checkpoint("is for other tables"))?;
+        let mut gauges = Default::default();
+        if let Some(estimates) = checkpoint.estimates() {
+            let reopened =
+                self.reopen(estimates, &search, checkpoint.expanded().saturating_mul(2), context.observer)?;
+            gauges = reopened.ok_or(SolveError::Checkpoint("is for other tables"))?.gauges;
             self.spend(&search.ends.goal, checkpoint.expanded());
         }
-        search.restore(checkpoint, [&lanes[0], &lanes[1]])?;
+        search.restore(checkpoint, gauges)?;
         self.finish(search, context)
     }
 
     fn reopen(
         &mut self,
-        names: &[Vec<LaneName>; 2],
+        estimates: (&[Vec<LaneName>; 2], Option<Credits>),
         search: &Search,
         foreseen: u64,
         observer: &dyn Observer,
-    ) -> Result<Option<[Vec<Lane>; 2]>, Error> {
+    ) -> Result<Option<Ends>, Error> {
         let (outfit, options, shelf) = self.outfit(&search.ends.goal, observer)?;
-        outfit.reopen(names, search, foreseen, options, shelf, observer)
+        outfit.reopen(estimates, search, foreseen, options, shelf, observer)
     }
 
     fn finish(&mut self, mut search: Search, context: Context<'_>) -> Result<Solution, SolveError> {

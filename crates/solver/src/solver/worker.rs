@@ -10,7 +10,7 @@ use crate::ends::Ends;
 use crate::kernel::with_kernel;
 use crate::search::{Checkpoint, LaneName, Means};
 use crate::watch::Watch;
-use crate::{KernelChoice, MAX_PRUNING, Options, SolveError, SolveObserver};
+use crate::{MAX_PRUNING, Options, SolveError, SolveObserver};
 
 /// Does the tasks of a [`Crew`](crate::Crew), with tables that it builds or opens itself. A task takes one thread, and
 /// any number of threads may share a worker and its tables.
@@ -91,10 +91,7 @@ impl Worker {
             return Err(SolveError::Mismatch(format!("the hash of the table {name}")));
         }
         let watch = Watch::new(observer, None, Some(unit.budget.saturating_mul(2)));
-        let portable = self.options.kernel == KernelChoice::PortableWords;
-        Ok(with_kernel!(ends.course(unit.plan.side, &pruning), unit.plan.bound, portable, |kernel| {
-            unit.run(kernel, &watch)
-        }))
+        Ok(with_kernel!(ends.course(unit.plan.side, &pruning), unit.plan.bound, |kernel| unit.run(kernel, &watch)))
     }
 
     fn desk(&self) -> MutexGuard<'_, Desk> {
@@ -107,16 +104,16 @@ impl Desk {
         let (start, goal) = (board_of(&unit.start)?, board_of(&unit.goal)?);
         // Others are dropped first, so that their move words can make room.
         self.ends.take_if(|(ends, length, lanes)| {
-            (&ends.start, &ends.goal, *length, &*lanes) != (&start, &goal, unit.plan.length, &unit.lanes)
+            // Credited words are the fastest already, and others may have come to pay by the next length.
+            let is_stale = *length != unit.plan.length && unit.credits.is_none();
+            is_stale || (&ends.start, &ends.goal, &*lanes, ends.credits()) != (&start, &goal, &unit.lanes, unit.credits)
         });
         if let Some((ends, ..)) = &self.ends {
             return Ok(ends.clone());
         }
-        let mut search = begin(&start, &goal)?;
-        let lanes = self.solver.reopen(&unit.lanes, &search, unit.stake, observer)?;
-        let lanes = lanes.ok_or_else(|| SolveError::Mismatch("their partitions".into()))?;
-        search.ends.gauges = search.gauges_for([&lanes[0], &lanes[1]])?;
-        Ok(self.ends.insert((search.ends, unit.plan.length, unit.lanes.clone())).0.clone())
+        let ends = self.solver.reopen((&unit.lanes, unit.credits), &begin(&start, &goal)?, unit.stake, observer)?;
+        let ends = ends.ok_or_else(|| SolveError::Mismatch("their partitions".into()))?;
+        Ok(self.ends.insert((ends, unit.plan.length, unit.lanes.clone())).0.clone())
     }
 }
 

@@ -179,6 +179,8 @@ enum Kernel {
     Auto,
     /// Move words, where the tables have them
     Words,
+    /// Move words without AVX-512
+    Avx2,
     /// Move words without vector instructions
     Portable,
     /// Lookups in the tables themselves
@@ -216,6 +218,7 @@ impl MethodArguments {
         let kernel = match self.kernel {
             Kernel::Auto => KernelChoice::Auto,
             Kernel::Words => KernelChoice::Words,
+            Kernel::Avx2 => KernelChoice::Avx2Words,
             Kernel::Portable => KernelChoice::PortableWords,
             Kernel::Ranked => KernelChoice::Ranked,
         };

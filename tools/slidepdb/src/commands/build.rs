@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::json;
-use slidepdb_pdb::internal::MoveWords;
+use slidepdb_pdb::internal::OvershootFlags;
 use slidepdb_pdb::{Builder, Compression, Encoding, Error, Kind, Partition, Pattern, Store, TableSet, TableSpec};
 use slidepdb_puzzle::{Goal, Size};
 use slidepdb_research::Collection;
@@ -53,9 +53,9 @@ pub struct Arguments {
     /// Compress the files, for keeping and sending
     #[arg(long, requires = "out")]
     zstd: bool,
-    /// Leave the store's move words for the first solve that needs them
-    #[arg(long)]
-    no_move_words: bool,
+    /// Leave the store's overshoot flags for the first solve that needs them
+    #[arg(long, visible_alias = "no-move-words")]
+    no_flags: bool,
     /// Refuse a build that needs more memory than this, such as 4G
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     memory: Option<u64>,
@@ -85,7 +85,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     }
     let mut output = Output::new(format);
     if arguments.dry_run {
-        jobs.iter().try_for_each(|job| print_plan(job, arguments.word_bytes(job), &mut output))?;
+        jobs.iter().try_for_each(|job| print_plan(job, arguments.flag_bytes(job), &mut output))?;
     }
     // All of them first, so that the refusal does not come after hours.
     for job in jobs.iter().filter(|job| store.is_none() || !job.path.exists()) {
@@ -100,8 +100,8 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         let started = Instant::now();
         let built = match &store {
             Some(store) => store.build(&job.builder, &console).and_then(|table| {
-                if arguments.word_bytes(job) > 0 {
-                    store.keep_move_words(&table, &console)?;
+                if !arguments.no_flags {
+                    store.keep_flags(&table, &console)?;
                 }
                 Ok(table.info().clone())
             }),
@@ -173,24 +173,28 @@ impl Arguments {
         patterns.into_iter().map(job).collect()
     }
 
-    /// What the job's move words take in the store.
-    fn word_bytes(&self, job: &Job) -> u64 {
-        MoveWords::bytes_for(job.builder.spec()).filter(|_| self.out.is_none() && !self.no_move_words).unwrap_or(0)
+    /// What the job's overshoot flags take in the store.
+    fn flag_bytes(&self, job: &Job) -> u64 {
+        if self.out.is_none() && !self.no_flags { Store::flag_bytes(job.builder.spec()) } else { 0 }
     }
 }
 
-fn print_plan(job: &Job, word_bytes: u64, output: &mut Output) -> std::io::Result<()> {
-    let plan = job.builder.plan();
-    let seconds = (plan.time + MoveWords::time_to_derive(word_bytes)).as_secs_f64();
+fn print_plan(job: &Job, flag_bytes: u64, output: &mut Output) -> std::io::Result<()> {
+    let mut plan = job.builder.plan();
+    if flag_bytes > 0 {
+        let (memory, time) = OvershootFlags::cost_to_build(job.builder.spec());
+        (plan.memory, plan.disk, plan.time) = (plan.memory.max(memory), plan.disk + flag_bytes, plan.time + time);
+    }
+    let seconds = plan.time.as_secs_f64();
     let record = json!({
         "file": job.path.to_string_lossy(),
         "entries": plan.entries,
         "memory": plan.memory,
-        "disk": plan.disk + word_bytes,
+        "disk": plan.disk,
         "seconds": seconds,
     });
     output.print(&record, || {
-        let (memory, disk) = (bytes(plan.memory), bytes(plan.disk + word_bytes));
+        let (memory, disk) = (bytes(plan.memory), bytes(plan.disk));
         format!(
             "{}: {} entries, {memory} of memory, {disk} of disk, about {seconds:.1} s",
             job.path.display(),

@@ -18,9 +18,9 @@ pub struct Arguments {
 enum Action {
     /// List the store's files, judging each by its header
     List,
-    /// Delete damaged and unfinished files, and move words, which are large and quick to derive again
+    /// Delete damaged and unfinished files, and files of move words, which no search reads
     Clean {
-        /// Delete the tables too
+        /// Delete the tables and their overshoot flags too
         #[arg(long)]
         all: bool,
     },
@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
             "hash": info.map(|info| hash(info.hash())),
         });
         let name = entry.path.file_name().unwrap_or_default().display();
-        output.print(&record, || format!("{:>10}  {state:<13}  {name}", bytes(entry.bytes)))?;
+        output.print(&record, || format!("{:>10}  {state:<15}  {name}", bytes(entry.bytes)))?;
         (files, total) = (files + 1, total + entry.bytes);
     }
     let verb = if matches!(arguments.action, Action::List) { "in" } else { "deleted from" };
@@ -54,11 +54,11 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     Ok(Status::Done)
 }
 
-/// Sound tables, and files that this release cannot judge.
+/// Sound tables and flags, and files that this release cannot judge.
 fn is_worth_keeping(entry: &StoreEntry) -> bool {
     let is_spare = entry.info.as_ref().map_or_else(
         |error| matches!(error, Error::Damaged { .. }),
-        |info| ![Content::Table, Content::LossyTable].contains(&info.content()),
+        |info| ![Content::Table, Content::LossyTable, Content::OvershootFlags].contains(&info.content()),
     );
     !entry.is_unfinished() && !is_spare
 }

@@ -9,10 +9,10 @@ use crate::console::Console;
 use crate::exit::{Status, status_of_table_error};
 use crate::output::{Format, Output, hash};
 
-/// Check every hash of table files or move words, and prove their values
+/// Check every hash of files of tables, overshoot flags or move words, and prove their values
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Table files or move words
+    /// The files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 }

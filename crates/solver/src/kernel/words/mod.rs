@@ -1,184 +1,209 @@
 //! The kernel over move words. A node holds the word of each of its patterns, so judging its moves needs no lookup,
 //! and a child that is kept costs one load per lane.
-#[cfg(target_arch = "x86_64")]
-mod avx2;
+//!
+//! Bit `4 * digit + direction` of a word says whether the value rises when the blank goes in that direction, into the
+//! cell of that digit's tile. Nodes lie in *blocks*, a column for each of their fields, so that one vector instruction
+//! serves a whole block.
+mod cache;
+mod derive;
+mod pool;
 mod portable;
+#[cfg(target_arch = "x86_64")]
+mod vector;
 
+use std::sync::Arc;
+
+use slidepdb_pdb::internal::MoveGraph;
 use slidepdb_puzzle::Direction;
 
-use super::{Expansion, Kernel, Node, PADDED};
+pub(crate) use self::cache::{CachedTerms, TermWords, WordCache};
+pub(crate) use self::derive::{CreditedBits, WordSource};
+use self::pool::{ColumnPool, WordsNode, column};
+use super::{Expansion, Kernel, PADDED};
+use crate::KernelChoice;
 use crate::course::{Course, Limits};
 use crate::lane::Lane;
 
 /// The most terms in a lane.
 const LANE_TERMS: usize = 4;
-/// Depths and detours are bytes.
+/// Depths are bytes. So are detours, and their differences from their limits: a lane's count starts at half what its
+/// estimate lacks of the best, below 0, and is limited to half what the best lacks of the bound.
 const MAX_BOUND: usize = 250;
-const BLANK: usize = 30;
-const DEPTH: usize = 31;
+const MAX_DETOURS: i16 = MAX_BOUND as i16 / 2;
+/// The most parents in a batch.
+const BATCH: usize = 128;
 
-/// Whether these lanes could be searched by move words, if their tables have them.
+/// Whether these lanes could be searched by move words.
 pub(crate) fn words_can_hold(ahead: &[Lane], behind: &[Lane]) -> bool {
     let lanes_fit = if behind.is_empty() { ahead.len() <= 4 } else { ahead.len() <= 2 && behind.len() <= 2 };
-    lanes_fit && ahead.iter().chain(behind).all(|lane| lane.terms.len() <= LANE_TERMS)
+    let fits = |lane: &Lane| {
+        lane.terms.len() <= LANE_TERMS && lane.terms.iter().all(|term| MoveGraph::serves(term.table.spec()))
+    };
+    lanes_fit && ahead.iter().chain(behind).all(fits)
 }
 
-/// A number for each term of two lanes: one 256-bit vector.
-type Pair = [u32; 2 * LANE_TERMS];
-
-/// A node of `2 * PAIRS` lanes.
-#[derive(Clone, Copy)]
-#[repr(C, align(32))]
-pub(crate) struct WordsNode<const PAIRS: usize> {
-    /// Each term's word.
-    words: [Pair; PAIRS],
-    /// Each term's place in its move words, in bytes.
-    offsets: [Pair; PAIRS],
-    /// By cell, and then the blank's cell and the depth at [`BLANK`] and [`DEPTH`].
-    tiles: [u8; PADDED],
-    /// The automaton's state after each direction.
-    next: [u32; 4],
-    state: State,
-}
-
-/// A node's small fields: one 128-bit vector.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct State {
-    detours: [i8; 4],
-    /// The tile in each direction from the blank, or 0 at the edge.
-    near: [u8; 4],
-    trail: u64,
-}
-
-impl<const PAIRS: usize> Node for WordsNode<PAIRS> {
-    fn tiles(&self) -> &[u8; 25] {
-        self.tiles.first_chunk().expect("the padding comes last")
-    }
-
-    fn depth(&self) -> usize {
-        self.tiles[DEPTH].into()
-    }
-
-    fn detours(&self, lane: usize) -> i32 {
-        self.state.detours[lane].into()
-    }
-
-    fn trail(&self) -> u64 {
-        self.state.trail
-    }
-
-    fn set_trail(&mut self, trail: u64) {
-        self.state.trail = trail;
-    }
-}
-
-/// What moving one tile means to one lane. Directions are the blank's.
-#[derive(Clone, Copy, Default)]
-struct Role<'a> {
-    words: &'a [u32],
-    /// The tile's term, counted through all lanes.
-    term: usize,
-    /// Per direction, the bit of the word that judges the move.
-    bits: [u8; 4],
-    /// Per direction, what the move adds to the term's offset, wrapping.
-    steps: [u32; 4],
-}
-
-/// For up to `2 * PAIRS` lanes ahead, where `PAIRS` is 1 or 2, or for two lanes ahead and two behind.
-pub(crate) struct WordsKernel<'a, const PAIRS: usize> {
-    course: Course<'a>,
-    /// By tile and lane. Spare lanes repeat the first, with no limit.
-    roles: Vec<[Role<'a>; 4]>,
-    /// Per lane, 1 if it is the falling moves that are detours.
-    looks_back: [u8; 4],
-    /// By cell and direction; the cell itself at the edge.
-    neighbours: [[u8; 4]; PADDED],
-    root: WordsNode<PAIRS>,
+/// The instructions that expand nodes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum BackEnd {
+    Portable,
     #[cfg(target_arch = "x86_64")]
-    avx2: Option<avx2::Avx2<'a, PAIRS>>,
+    Avx2(vector::HasAvx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(vector::HasAvx512),
 }
 
-impl<'a, const PAIRS: usize> WordsKernel<'a, PAIRS> {
-    /// `None` unless all terms have move words and everything fits. `portable` turns the vector code off.
-    pub fn new(course: Course<'a>, bound: usize, portable: bool) -> Option<Self> {
-        let fits = course.lanes().all(|(gauge, _)| {
-            gauge.lane.terms.len() <= LANE_TERMS && gauge.lane.terms.iter().all(|term| term.words.is_some())
-        });
-        let is_paired = course.behind.is_empty() || (course.ahead.len(), course.behind.len()) == (2, 2);
-        if !fits || !is_paired || course.lane_count() > 2 * PAIRS || bound > MAX_BOUND {
+impl BackEnd {
+    /// The fastest that the processor has and `choice` allows.
+    pub fn new(choice: KernelChoice) -> Self {
+        match choice {
+            KernelChoice::PortableWords => Self::Portable,
+            #[cfg(target_arch = "x86_64")]
+            _ => (vector::HasAvx512::detect().filter(|_| choice != KernelChoice::Avx2Words).map(Self::Avx512))
+                .or(vector::HasAvx2::detect().map(Self::Avx2))
+                .unwrap_or(Self::Portable),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => Self::Portable,
+        }
+    }
+
+    /// The nodes in a block.
+    fn width(self) -> usize {
+        match self {
+            Self::Portable => 1,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => 8,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => 16,
+        }
+    }
+}
+
+/// The lanes that a node has columns for. Spare lanes repeat the first, with no limit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    TwoLanes,
+    /// All ahead, or two ahead and two behind.
+    FourLanes,
+    /// Two ahead and two behind, with credited words. Those ahead have their true words as well.
+    Credited,
+}
+
+impl Shape {
+    const fn lanes(self) -> usize {
+        if matches!(self, Self::TwoLanes) { 2 } else { 4 }
+    }
+
+    /// Where a term has its credited word and its true one. If it needs only one, the two are the same.
+    #[inline(always)]
+    const fn word_columns(self, lane: usize, term: usize) -> [usize; 2] {
+        let word = column::word(lane, term);
+        [word, if matches!(self, Self::Credited) && lane < 2 { column::true_word(lane, term) } else { word }]
+    }
+
+    const fn columns(self) -> usize {
+        if matches!(self, Self::Credited) { column::COUNT } else { column::index(self.lanes(), 0) }
+    }
+}
+
+/// One lane's terms, and what each tile is to them.
+#[derive(Clone)]
+struct LaneWords<'a> {
+    terms: [&'a TermWords; LANE_TERMS],
+    /// By tile: its term in bits 4 and 5, and its digit in the bits below.
+    roles: [u8; PADDED],
+    /// By tile: its term in bits 4 and 5, which byte of the word has its bits below those, and which half in bit 6.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    judges: [u8; PADDED],
+    /// Whether it is the falling moves that are detours.
+    looks_back: bool,
+}
+
+pub(crate) struct WordsKernel<'a> {
+    course: Course<'a>,
+    shape: Shape,
+    cache: &'a WordCache,
+    lanes: [LaneWords<'a>; 4],
+    /// By direction, what a move adds to the blank's cell, wrapping.
+    steps: [u32; 8],
+    /// By digit, what a cell adds to an index.
+    weights: [u32; 8],
+    root: WordsNode,
+}
+
+impl<'a> WordsKernel<'a> {
+    /// `None` unless all terms have their move words in one cache, and everything fits.
+    pub fn new(course: Course<'a>, bound: usize) -> Option<Self> {
+        let cache = &course.ahead[0].lane.terms[0].words.as_ref()?.cache;
+        let mut terms = course.lanes().flat_map(|(gauge, _)| &gauge.lane.terms);
+        let shape = match (course.ahead.len(), course.behind.len(), cache.is_credited()) {
+            (..=2, 0, false) => Shape::TwoLanes,
+            (..=4, 0, false) | (2, 2, false) => Shape::FourLanes,
+            (2, 2, true) => Shape::Credited,
+            _ => return None,
+        };
+        if bound > MAX_BOUND || !terms.all(|term| term.words.as_ref().is_some_and(|its| Arc::ptr_eq(&its.cache, cache)))
+        {
             return None;
         }
-        let (size, blank) = (course.from.size(), course.from.blank());
-        let mut root = WordsNode {
-            words: [Pair::default(); PAIRS],
-            offsets: [Pair::default(); PAIRS],
-            tiles: [0; PADDED],
-            next: *course.automaton.next(course.automaton.start(blank)),
-            state: State { detours: [0; 4], near: [0; 4], trail: 0 },
-        };
-        root.tiles.iter_mut().zip(course.from.tiles()).for_each(|(cell, &tile)| *cell = tile as u8);
-        root.tiles[BLANK] = blank as u8;
-        root.state.detours.iter_mut().zip(course.root_detours()).for_each(|(count, start)| *count = start as i8);
 
-        let mut roles = vec![[Role::default(); 4]; size.cells()];
-        let mut looks_back = [0; 4];
-        let spare = std::iter::repeat((&course.ahead[0], true));
-        for (lane, (gauge, looks_ahead)) in course.lanes().chain(spare).take(2 * PAIRS).enumerate() {
-            looks_back[lane] = u8::from(!looks_ahead);
-            for (number, term) in (lane * LANE_TERMS..).zip(&gauge.lane.terms) {
-                let words = term.words.as_deref()?;
-                let cells = term.view.cells(course.from);
-                let index: usize = (0..cells.len()).map(|slot| usize::from(cells[slot]) * words.weight(slot)).sum();
-                root.offsets.as_flattened_mut()[number] = 4 * index as u32;
-                root.words.as_flattened_mut()[number] = words.words()[index];
-                let tile_goes = Direction::ALL.map(|blank_goes| term.view.symmetry().direction(blank_goes.opposite()));
-                for (slot, &tile) in term.view.tiles().iter().enumerate() {
-                    roles[usize::from(tile)][lane] = Role {
-                        words: words.words(),
-                        term: number,
-                        bits: tile_goes.map(|direction| 4 * slot as u8 + direction as u8),
-                        steps: tile_goes
-                            .map(|direction| (4 * words.weight(slot) as isize * size.step(direction)) as u32),
-                    };
+        let (size, mut root) = (course.from.size(), WordsNode::root(&course));
+        let lanes = std::array::from_fn(|lane| {
+            let (gauge, looks_ahead) = course.lanes().nth(lane).unwrap_or((&course.ahead[0], true));
+            let terms = std::array::from_fn(|term| {
+                gauge.lane.terms[term % gauge.lane.terms.len()].words.as_deref().expect("all terms have words")
+            });
+            let (mut roles, mut judges) = ([0; PADDED], [0; PADDED]);
+            for (number, (term, words)) in gauge.lane.terms.iter().zip(terms).enumerate() {
+                for (&tile, digit) in term.view.tiles().iter().zip(words.source.digits()) {
+                    roles[usize::from(tile)] = (number as u8) << 4 | digit;
+                    judges[usize::from(tile)] = (digit % 2) << 6 | (number as u8) << 4 | (digit / 2);
+                }
+                if lane < shape.lanes() {
+                    let index = words.index_of(term.view.tiles(), course.from);
+                    root.0[column::index(lane, number)] = index;
+                    let ([credited, true_word], found) = (shape.word_columns(lane, number), words.get(index));
+                    (root.0[true_word], root.0[credited]) = (found[1], found[0]);
                 }
             }
-        }
-        let mut neighbours = [[0; 4]; PADDED];
-        for (cell, near) in neighbours.iter_mut().enumerate().take(size.cells()) {
-            *near = Direction::ALL.map(|direction| size.neighbour(cell, direction).unwrap_or(cell) as u8);
-        }
-        root.state.near = neighbours[blank].map(|cell| root.tiles[usize::from(cell)]);
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = portable;
-        Some(Self {
-            #[cfg(target_arch = "x86_64")]
-            avx2: if portable { None } else { avx2::Avx2::new(&roles, &neighbours[..size.cells()]) },
-            course,
-            roles,
-            looks_back,
-            neighbours,
-            root,
-        })
+            LaneWords { terms, roles, judges, looks_back: !looks_ahead }
+        });
+        let steps = std::array::from_fn(|direction| size.step(Direction::ALL[direction % 4]) as u32);
+        let weights = std::array::from_fn(|digit| cache::radix(size).wrapping_pow(digit as u32));
+        Some(Self { course, shape, cache, lanes, steps, weights, root })
+    }
+
+    /// The most detours in each lane, as a node's bytes hold them.
+    #[inline(always)]
+    fn detour_limits(limits: &Limits) -> [i8; 4] {
+        let most = |lane: usize| limits.detours[lane].clamp(-1, MAX_DETOURS) as i8;
+        [most(0), most(1), most(2), most(3)]
     }
 }
 
-impl<const PAIRS: usize> Kernel for WordsKernel<'_, PAIRS> {
-    type Node = WordsNode<PAIRS>;
+impl Kernel for WordsKernel<'_> {
+    type Node = WordsNode;
+    type Pool = ColumnPool;
+    const BATCH: usize = BATCH;
 
     fn course(&self) -> &Course<'_> {
         &self.course
     }
 
-    fn root(&self) -> Self::Node {
+    fn root(&self) -> WordsNode {
         self.root
     }
 
-    fn expand(&self, limits: &Limits, pool: &mut [Self::Node], parents: &[u32], free: &[u32]) -> Expansion {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = &self.avx2 {
-            return avx2.expand(self, limits, pool, parents, free);
+    fn pool(&self) -> ColumnPool {
+        ColumnPool::new(self.cache.back_end.width(), self.shape)
+    }
+
+    fn expand(&self, limits: &Limits, pool: &mut ColumnPool, parents: &[u32], free: &[u32]) -> Expansion {
+        match self.cache.back_end {
+            BackEnd::Portable => portable::expand(self, limits, pool, parents, free),
+            #[cfg(target_arch = "x86_64")]
+            BackEnd::Avx2(avx2) => avx2.expand(self, limits, pool, parents, free),
+            #[cfg(target_arch = "x86_64")]
+            BackEnd::Avx512(avx512) => avx512.expand(self, limits, pool, parents, free),
         }
-        portable::expand(self, limits, pool, parents, free)
     }
 }

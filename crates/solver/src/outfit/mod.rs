@@ -3,14 +3,20 @@
 //! Each step up has a price: the time to build or open what it needs. It is taken once the search done so far and
 //! the search foreseen cost more than that, which never loses more than a small factor on the best choice. Costs are
 //! counted in expansions, so the choices do not depend on the machine's load.
+#[cfg(test)]
+mod tests;
+mod tuning;
+
 use std::time::Duration;
 
 use slidepdb_pdb::internal::Library;
 use slidepdb_pdb::{Error, Observer, Partition, TableSet};
 use slidepdb_puzzle::Board;
 
+use self::tuning::{Tuner, add_credits, can_be_credited};
 use crate::course::MAX_LANES;
-use crate::ends::Side;
+use crate::credit::Credits;
+use crate::ends::{Ends, Side};
 use crate::kernel::words_can_hold;
 use crate::lane::{Lane, Term};
 use crate::pruning::Pruning;
@@ -24,12 +30,8 @@ pub(crate) const SPLIT_EXPANSIONS: u64 = 300_000;
 const WIDE_SPLIT_EXPANSIONS: u64 = 10_000_000_000;
 /// One thread's rough seconds per expansion with ranked lookups.
 const EXPANSION_SECONDS: f64 = 150e-9;
-/// Partitions are chosen by samples of this width when an iteration is foreseen to expand this many nodes.
-const CHOICES: [(u64, usize); 2] = [(300_000_000, 24), (6_000_000_000, 200)];
-/// Choosing saves about a third of a search by move words, which is a fifteenth of what ranked lookups would cost.
-const CHOICE_STAKE: u32 = 15;
-/// A copy by order saves about an eighth of a search by ranked lookups.
-const COPY_STAKE: u32 = 8;
+/// One table's copy by order saves about a twentieth of a search by ranked lookups.
+const COPY_STAKE: u32 = 20;
 /// A price that is always paid.
 const PETTY: Duration = Duration::from_millis(15);
 
@@ -82,7 +84,7 @@ impl Outfit {
     pub fn prepare(&mut self, options: &Options, shelf: &mut Shelf, observer: &dyn Observer) -> Result<(), Error> {
         let stake = self.stake(0);
         self.climb(stake, shelf, observer)?;
-        add_fast_forms(&mut self.to_goal, &mut [], stake, options, shelf, observer)
+        add_fast_forms(&mut self.to_goal, &mut [], stake, options, shelf)
     }
 
     /// Takes the steps up that the next iteration of `search` is worth, and gives it the lanes. Choosing
@@ -98,18 +100,14 @@ impl Outfit {
     ) -> Result<(), SolveError> {
         // A board that has come this far mostly needs more than one further iteration.
         let stake = self.stake(search.next_cost().saturating_mul(GROWTH / 2));
-        if search.choices == 0 {
+        if search.choices == 0 && search.ends.credits().is_none() {
             self.give_lanes(search, stake, options, shelf, observer)?;
         }
-        let choice = CHOICES
-            .get(search.choices)
-            .filter(|&&(cost, _)| search.next_cost() / leverage >= cost && search.ends.is_split());
-        match (choice, &self.library) {
-            (Some(&(_, width)), Some(library)) => {
-                choose_lanes(search, library, width, stake / CHOICE_STAKE, pruning, shelf, observer)
-            }
-            _ => Ok(()),
+        if !search.ends.is_split() {
+            return Ok(());
         }
+        let cost = search.next_cost() / leverage;
+        Tuner { cost, stake, options, pruning, shelf, observer }.tune(search, self.library.as_ref())
     }
 
     fn give_lanes(
@@ -121,7 +119,7 @@ impl Outfit {
         observer: &dyn Observer,
     ) -> Result<(), SolveError> {
         let mut changed = self.climb(stake, shelf, observer)? || !search.uses(&self.to_goal);
-        let mut to_start = if changed { Vec::new() } else { search.lanes(Side::Backward) };
+        let mut to_start = if changed { Vec::new() } else { search.ends.lanes(Side::Backward) };
         let loses_words = self.to_goal.len() > 2 && words_can_hold(&self.to_goal, &[]);
         let wants_split = match options.algorithm {
             Algorithm::Auto if loses_words => search.next_cost() >= WIDE_SPLIT_EXPANSIONS,
@@ -139,7 +137,7 @@ impl Outfit {
                 changed |= !to_start.is_empty();
             }
         }
-        add_fast_forms(&mut self.to_goal, &mut to_start, stake, options, shelf, observer)?;
+        add_fast_forms(&mut self.to_goal, &mut to_start, stake, options, shelf)?;
         if changed {
             search.set_lanes([&self.to_goal, &to_start])?;
         } else {
@@ -148,17 +146,17 @@ impl Outfit {
         Ok(())
     }
 
-    /// Opens the lanes that a checkpoint of `search` names, whichever step up they belong to. `None` if it has no
-    /// such lanes. Their move words are worth `foreseen` more expansions.
+    /// Opens the estimates that a checkpoint or a unit of `search` names, whichever step up they belong to. `None` if
+    /// it has no such estimates. Their move words are worth `foreseen` more expansions.
     pub fn reopen(
         &self,
-        names: &[Vec<LaneName>; 2],
+        (names, credits): (&[Vec<LaneName>; 2], Option<Credits>),
         search: &Search,
         foreseen: u64,
         options: &Options,
         shelf: &mut Shelf,
         observer: &dyn Observer,
-    ) -> Result<Option<[Vec<Lane>; 2]>, Error> {
+    ) -> Result<Option<Ends>, Error> {
         let mut tables = options.tables.clone();
         if tables.is_empty() {
             tables.extend(Partition::ladder(self.goal.size())?.into_iter().map(TableSet::from));
@@ -172,8 +170,14 @@ impl Outfit {
             *lanes = shelf.open(&named, observer)?;
         }
         let [to_goal, to_start] = &mut lanes;
-        add_fast_forms(to_goal, to_start, self.stake(foreseen), options, shelf, observer)?;
-        Ok(Some(lanes))
+        if credits.is_none() {
+            add_fast_forms(to_goal, to_start, self.stake(foreseen), options, shelf)?;
+        }
+        let mut ends = Ends { gauges: search.gauges_for([to_goal, to_start])?, ..search.ends.clone() };
+        if let Some(credits) = credits.filter(|_| can_be_credited(&ends)) {
+            add_credits(&mut ends, credits, foreseen, options, shelf, observer)?;
+        }
+        Ok(Some(ends).filter(|ends| ends.credits() == credits))
     }
 
     fn stake(&self, foreseen: u64) -> Duration {
@@ -193,28 +197,6 @@ impl Outfit {
     }
 }
 
-/// Lets `search` choose among the partitions of `library`, if all their move words fit and cost at most `stake`.
-fn choose_lanes(
-    search: &mut Search,
-    library: &Library,
-    width: usize,
-    stake: Duration,
-    pruning: &Pruning,
-    shelf: &mut Shelf,
-    observer: &dyn Observer,
-) -> Result<(), SolveError> {
-    let plans_to = |end| library.partitions(end).into_iter().map(LanePlan::of_views).collect::<Vec<_>>();
-    let plans = [plans_to(&search.ends.goal), plans_to(&search.ends.start)];
-    if !shelf.can_afford_with_words(&plans.concat(), stake) {
-        return Ok(());
-    }
-    search.choose_lanes([&shelf.open(&plans[0], observer)?, &shelf.open(&plans[1], observer)?], pruning, width)?;
-    let mut chosen = Side::BOTH.map(|side| search.lanes(side));
-    shelf.add_words(chosen.iter_mut().flatten().flat_map(|lane| &mut lane.terms).collect(), observer)?;
-    search.take_words([&chosen[0], &chosen[1]]);
-    Ok(())
-}
-
 fn plans(tables: &[TableSet], goal: &Board, options: &Options) -> Result<Vec<LanePlan>, Error> {
     let mut plans = Vec::new();
     for tables in tables {
@@ -230,15 +212,14 @@ fn add_fast_forms(
     stake: Duration,
     options: &Options,
     shelf: &mut Shelf,
-    observer: &dyn Observer,
 ) -> Result<(), Error> {
     let takes_words = options.kernel != KernelChoice::Ranked && words_can_hold(to_goal, to_start);
     let terms: Vec<&mut Term> = to_goal.iter_mut().chain(to_start).flat_map(|lane| &mut lane.terms).collect();
     if takes_words && terms.iter().all(|term| term.words.is_some()) {
         return Ok(());
     }
-    match takes_words.then(|| shelf.price_of_words(terms.iter().map(|term| &**term))).flatten() {
-        Some(price) if price <= stake || options.kernel != KernelChoice::Auto => shelf.add_words(terms, observer),
+    match takes_words.then(|| shelf.price_of_words(&terms)).flatten() {
+        Some(price) if price <= stake || options.kernel != KernelChoice::Auto => shelf.add_words(terms),
         Some(_) => Ok(()),
         None => shelf.add_copies_by_order(terms, stake / COPY_STAKE),
     }

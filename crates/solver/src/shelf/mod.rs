@@ -1,20 +1,19 @@
-//! The tables and move words that a solver has open, within its memory.
-use std::sync::Arc;
+//! The tables, flags and move words that a solver has open, within its memory.
+mod credit;
+mod words;
+
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use slidepdb_pdb::internal::{ByOrder, MoveWords};
+use slidepdb_pdb::internal::{ByOrder, OvershootFlags};
 use slidepdb_pdb::{Builder, Error, Kind, Observer, Store, Table, TableSet, TableSpec, View};
 use slidepdb_puzzle::Board;
 
 use crate::Options;
+use crate::kernel::{BackEnd, CachedTerms};
 use crate::lane::{Lane, Term};
 use crate::search::LaneName;
-
-/// Move words smaller than this are quicker to make again than to keep.
-const SMALL_WORDS_BYTES: u64 = 8 << 20;
-/// Checking stored move words is about this many times as fast as deriving them.
-const CHECKING_SPEED: u32 = 30;
 
 /// A partition laid over a goal, before its tables are opened.
 #[derive(Clone)]
@@ -44,8 +43,15 @@ pub(crate) struct Shelf {
     given_bytes: u64,
     tables: FxHashMap<TableSpec, Arc<Table>>,
     /// By their table's hash.
-    words: FxHashMap<u64, Arc<MoveWords>>,
     by_order: FxHashMap<u64, Arc<ByOrder>>,
+    flags: FxHashMap<u64, Arc<OvershootFlags>>,
+    /// The move words without credit, which all boards share.
+    cached: Option<CachedTerms>,
+    back_end: BackEnd,
+    /// What the largest graph of moves takes. Smaller ones take far less.
+    graph_bytes: u64,
+    /// What goes when the last term drops it, and its bytes.
+    lent: Vec<(Weak<dyn Send + Sync>, u64)>,
 }
 
 impl Shelf {
@@ -56,8 +62,12 @@ impl Shelf {
             memory: slidepdb_pdb::internal::usable_memory(options.memory),
             given_bytes: options.tables.iter().flat_map(TableSet::given).map(|table| table.bytes().len() as u64).sum(),
             tables: FxHashMap::default(),
-            words: FxHashMap::default(),
             by_order: FxHashMap::default(),
+            flags: FxHashMap::default(),
+            cached: None,
+            back_end: BackEnd::new(options.kernel),
+            graph_bytes: 0,
+            lent: Vec::new(),
         }
     }
 
@@ -73,25 +83,6 @@ impl Shelf {
         let to_build = missing.into_iter().filter(|&spec| !self.is_in_store(spec));
         let builds = to_build.map(|spec| Builder::new(spec).plan());
         builds.map(|plan| (plan.memory <= room + plan.disk + self.search_memory()).then_some(plan.time)).sum()
-    }
-
-    /// Whether the tables of `plans` fit in memory with all their move words, and take at most `stake` to get.
-    pub fn can_afford_with_words(&self, plans: &[LanePlan], stake: Duration) -> bool {
-        let mut specs: Vec<TableSpec> =
-            plans.iter().flat_map(|plan| &plan.terms).map(|(view, _)| self.spec_for(view)).collect();
-        specs.sort_by_key(|spec| spec.pattern());
-        specs.dedup();
-        let word_bytes = |spec: &TableSpec| MoveWords::bytes_for(*spec).unwrap_or(0);
-        let is_new = |spec: &&TableSpec| {
-            let is_open = self.tables.get(spec).is_some_and(|table| self.words.contains_key(&table.info().hash()));
-            !is_open && !self.store.as_ref().is_some_and(|store| store.has_words(**spec))
-        };
-        let deriving = MoveWords::time_to_derive(specs.iter().filter(is_new).map(word_bytes).sum());
-        let bytes: u64 = specs.iter().map(|spec| spec.bytes() + word_bytes(spec)).sum();
-        bytes + self.search_memory() <= self.memory
-            && self
-                .price_of_tables(plans)
-                .is_some_and(|price| price + deriving / rayon::current_num_threads() as u32 <= stake)
     }
 
     /// What a checkpoint calls the lane of `plan`.
@@ -122,60 +113,9 @@ impl Shelf {
         }
         let term = |(view, given): &(View, Option<Arc<Table>>)| {
             let table = given.clone().unwrap_or_else(|| self.tables[&self.spec_for(view)].clone());
-            Term { words: None, by_order: None, table, view: view.clone() }
+            Term { credit: None, words: None, by_order: None, table, view: view.clone() }
         };
         Ok(plans.iter().map(|plan| Lane { terms: plan.terms.iter().map(term).collect() }).collect())
-    }
-
-    /// How long getting move words for all of `terms` would take, or `None` if some have none or they do not fit.
-    pub fn price_of_words<'a>(&self, terms: impl Iterator<Item = &'a Term>) -> Option<Duration> {
-        let (mut bytes, mut time) = (0, Duration::ZERO);
-        for table in distinct_tables(terms.filter(|term| term.words.is_none())) {
-            let size = MoveWords::bytes_for(table.spec())?;
-            bytes += size;
-            if !self.words.contains_key(&table.info().hash()) {
-                let in_store = self.store.as_ref().is_some_and(|store| store.words_path(&table).exists());
-                time += MoveWords::time_to_derive(size) / if in_store { CHECKING_SPEED } else { 1 };
-            }
-        }
-        (bytes <= self.room()).then(|| time / rayon::current_num_threads() as u32)
-    }
-
-    /// Gives each of `terms` its move words. [`Self::price_of_words`] must allow it.
-    pub fn add_words(&mut self, mut terms: Vec<&mut Term>, observer: &dyn Observer) -> Result<(), Error> {
-        // Taking those that are open first keeps them from being dropped to make room.
-        self.lend_words(&mut terms);
-        let missing = distinct_tables(terms.iter().map(|term| &**term).filter(|term| term.words.is_none()));
-        let bytes = |table: &Table| MoveWords::bytes_for(table.spec()).unwrap_or(0);
-        self.make_room(missing.iter().map(|table| bytes(table)).sum());
-        for table in &missing {
-            let words = match self.store.as_ref().filter(|_| bytes(table) >= SMALL_WORDS_BYTES) {
-                Some(store) => store.move_words(table, observer),
-                None => MoveWords::derive(table, observer),
-            };
-            self.words.insert(table.info().hash(), Arc::new(words?));
-        }
-        self.lend_words(&mut terms);
-        Ok(())
-    }
-
-    /// Gives `terms` their tables' copies by order, where those help, fit, and take at most `stake` to make.
-    pub fn add_copies_by_order(&mut self, terms: Vec<&mut Term>, stake: Duration) -> Result<(), Error> {
-        for term in terms.into_iter().filter(|term| term.by_order.is_none()) {
-            let Some(bytes) = ByOrder::bytes_for(term.table.spec()) else { continue };
-            let (hash, price) =
-                (term.table.info().hash(), ByOrder::time_to_copy(bytes) / rayon::current_num_threads() as u32);
-            if !self.by_order.contains_key(&hash) && price <= stake && bytes <= self.room() {
-                self.make_room(bytes);
-                self.by_order.insert(hash, Arc::new(ByOrder::new(&term.table)?));
-            }
-            term.by_order = self.by_order.get(&hash).cloned();
-        }
-        Ok(())
-    }
-
-    fn lend_words(&self, terms: &mut [&mut Term]) {
-        terms.iter_mut().for_each(|term| term.words = self.words.get(&term.table.info().hash()).cloned());
     }
 
     fn spec_for(&self, view: &View) -> TableSpec {
@@ -202,29 +142,39 @@ impl Shelf {
         missing
     }
 
-    /// With `lent_only`, move words that no lane holds do not count, since they can be dropped.
+    /// Counts the `bytes` of `value` for as long as it lives.
+    fn lend<T: Send + Sync + 'static>(&mut self, value: T, bytes: u64) -> Arc<T> {
+        let value = Arc::new(value);
+        self.lent.retain(|(known, _)| known.strong_count() > 0);
+        self.lent.push((Arc::downgrade(&value) as _, bytes));
+        value
+    }
+
+    /// With `lent_only`, copies and flags that no term holds do not count, since they can be dropped.
     fn bytes_in_use(&self, lent_only: bool) -> u64 {
-        let words = self.words.values().filter(|words| !lent_only || Arc::strong_count(words) > 1);
-        let bytes =
-            words.map(|words| size_of_val(words.words())).chain(self.tables.values().map(|table| table.bytes().len()));
-        self.given_bytes + bytes.chain(self.by_order.values().map(|copy| copy.bytes().len())).sum::<usize>() as u64
+        let counts = |holders: usize| !lent_only || holders > 1;
+        let tables = self.tables.values().map(|table| table.bytes().len() as u64);
+        let copies =
+            self.by_order.values().filter(|copy| counts(Arc::strong_count(copy))).map(|copy| copy.bytes().len() as u64);
+        let flags = self.flags.values().filter(|flags| counts(Arc::strong_count(flags))).map(|flags| flags.bytes());
+        let lent = self.lent.iter().filter(|(known, _)| known.strong_count() > 0).map(|&(_, bytes)| bytes);
+        self.given_bytes + self.graph_bytes + tables.chain(copies).chain(flags).chain(lent).sum::<u64>()
     }
 
     fn room(&self) -> u64 {
         self.memory.saturating_sub(self.search_memory() + self.bytes_in_use(true))
     }
 
-    /// Drops move words that no lane holds until `bytes` more fit.
+    /// Drops the copies and flags that no term holds, unless `bytes` more fit beside them.
     fn make_room(&mut self, bytes: u64) {
-        while self.bytes_in_use(false) + self.search_memory() + bytes > self.memory {
-            let unused = self.words.iter().find(|(_, words)| Arc::strong_count(words) == 1);
-            let Some((&hash, _)) = unused else { return };
-            self.words.remove(&hash);
+        if self.bytes_in_use(false) + self.search_memory() + bytes > self.memory {
+            self.by_order.retain(|_, copy| Arc::strong_count(copy) > 1);
+            self.flags.retain(|_, flags| Arc::strong_count(flags) > 1);
         }
     }
 }
 
-fn distinct_tables<'a>(terms: impl Iterator<Item = &'a Term>) -> Vec<Arc<Table>> {
+fn distinct_tables(terms: &[&mut Term]) -> Vec<Arc<Table>> {
     let mut tables: Vec<Arc<Table>> = Vec::new();
     for term in terms {
         if !tables.iter().any(|known| known.info().hash() == term.table.info().hash()) {

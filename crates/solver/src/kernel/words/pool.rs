@@ -1,0 +1,165 @@
+//! The nodes of the move-words kernel: alone, and in blocks of columns.
+use bytemuck::{Pod, Zeroable};
+
+use super::Shape;
+use crate::course::Course;
+use crate::kernel::{Node, Pool};
+
+/// The fields of a node, each 32 bits.
+pub(super) mod column {
+    use crate::kernel::words::LANE_TERMS;
+
+    /// Bytes: the blank's cell, the depth, and the credited detours of the first two lanes.
+    pub const PLACE: usize = 0;
+    /// A byte a lane: its [detours](crate::kernel::Node::detours).
+    pub const DETOURS: usize = 1;
+    /// The automaton's state.
+    pub const STATE: usize = 2;
+    /// Two columns, the low half first.
+    pub const TRAIL: usize = 3;
+    /// Five columns: bit `c` of the `b`th is bit `b` of the tile in cell `c`.
+    pub const BOARD: usize = 5;
+    pub const TILE_BITS: usize = 5;
+    pub const COUNT: usize = true_word(2, 0);
+
+    /// A term's place in the cache.
+    pub const fn index(lane: usize, term: usize) -> usize {
+        BOARD + TILE_BITS + 2 * LANE_TERMS * lane + term
+    }
+
+    /// A term's word, which is credited if the cache is.
+    pub const fn word(lane: usize, term: usize) -> usize {
+        index(lane, term) + LANE_TERMS
+    }
+
+    /// The true word of a credited term ahead.
+    pub const fn true_word(lane: usize, term: usize) -> usize {
+        index(4, 0) + LANE_TERMS * lane + term
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct WordsNode(pub(super) [u32; column::COUNT]);
+
+impl WordsNode {
+    /// Without its indices and words.
+    pub(super) fn root(course: &Course<'_>) -> Self {
+        let (mut fields, mut detours, blank) = ([0; column::COUNT], [0; 4], course.from.blank());
+        detours.iter_mut().zip(course.root_detours()).for_each(|(count, start)| *count = start as u8);
+        fields[column::PLACE] = u32::from_le_bytes([blank as u8, 0, detours[0], detours[1]]);
+        fields[column::DETOURS] = u32::from_le_bytes(detours);
+        fields[column::STATE] = course.automaton.start(blank);
+        for (cell, &tile) in course.from.tiles().iter().enumerate() {
+            (0..column::TILE_BITS).for_each(|bit| fields[column::BOARD + bit] |= u32::from(tile >> bit & 1) << cell);
+        }
+        Self(fields)
+    }
+}
+
+/// Counts of detours can be negative.
+#[inline(always)]
+pub(super) fn signed_bytes(field: u32) -> [i8; 4] {
+    bytemuck::cast(field)
+}
+
+/// The tile in `cell`, from a node's `fields`.
+#[inline(always)]
+pub(super) fn tile_at(fields: &[u32], cell: u32) -> u32 {
+    (0..column::TILE_BITS).map(|bit| (fields[column::BOARD + bit] >> cell & 1) << bit).sum()
+}
+
+impl Node for WordsNode {
+    type Key = [u32; column::TILE_BITS];
+
+    fn key(&self) -> Self::Key {
+        std::array::from_fn(|bit| self.0[column::BOARD + bit])
+    }
+
+    fn tile(&self, cell: usize) -> usize {
+        tile_at(&self.0, cell as u32) as usize
+    }
+
+    fn depth(&self) -> usize {
+        self.0[column::PLACE].to_le_bytes()[1].into()
+    }
+
+    fn detours(&self, lane: usize) -> i32 {
+        signed_bytes(self.0[column::DETOURS])[lane].into()
+    }
+
+    fn credited_detours(&self, lane: usize) -> i32 {
+        if lane < 2 { signed_bytes(self.0[column::PLACE])[2 + lane].into() } else { self.detours(lane) }
+    }
+
+    fn trail(&self) -> u64 {
+        u64::from(self.0[column::TRAIL + 1]) << 32 | u64::from(self.0[column::TRAIL])
+    }
+
+    fn set_trail(&mut self, trail: u64) {
+        (self.0[column::TRAIL], self.0[column::TRAIL + 1]) = (trail as u32, (trail >> 32) as u32);
+    }
+}
+
+/// A cache line.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Line([u32; 16]);
+
+/// Blocks of `width` nodes. A block's unused places hold copies of its nodes, whose state refuses every move.
+pub(crate) struct ColumnPool {
+    width: usize,
+    columns: usize,
+    pub(super) lines: Vec<Line>,
+    /// By block, its nodes.
+    pub(super) lens: Vec<u8>,
+    /// For what a back end hands from one step of a batch to the next.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    pub(super) scratch: Vec<Line>,
+}
+
+impl ColumnPool {
+    pub(super) fn new(width: usize, shape: Shape) -> Self {
+        Self { width, columns: shape.columns(), lines: Vec::new(), lens: Vec::new(), scratch: Vec::new() }
+    }
+
+    fn fields(&self, block: u32) -> std::ops::Range<usize> {
+        let fields = self.columns * self.width;
+        block as usize * fields..(block as usize + 1) * fields
+    }
+}
+
+impl Pool<WordsNode> for ColumnPool {
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn grow(&mut self, blocks: usize) {
+        self.lines.resize((blocks * self.columns * self.width).div_ceil(16), Line::zeroed());
+        self.lens.resize(blocks, 0);
+    }
+
+    fn len(&self, block: u32) -> usize {
+        self.lens[block as usize].into()
+    }
+
+    fn get(&self, block: u32, place: usize) -> WordsNode {
+        let (fields, mut node) = (&bytemuck::cast_slice(&self.lines)[self.fields(block)], [0; column::COUNT]);
+        node.iter_mut().zip(fields.chunks_exact(self.width)).for_each(|(field, column)| *field = column[place]);
+        WordsNode(node)
+    }
+
+    fn last_depth(&self, block: u32) -> usize {
+        let place = self.fields(block).start + column::PLACE * self.width + self.len(block) - 1;
+        bytemuck::cast_slice::<_, u32>(&self.lines)[place].to_le_bytes()[1].into()
+    }
+
+    fn set(&mut self, block: u32, nodes: &[WordsNode]) {
+        let range = self.fields(block);
+        let columns = bytemuck::cast_slice_mut::<_, u32>(&mut self.lines)[range].chunks_exact_mut(self.width);
+        for (number, column) in columns.enumerate() {
+            column.fill(if number == column::STATE { 0 } else { nodes[0].0[number] });
+            column.iter_mut().zip(nodes).for_each(|(field, node)| *field = node.0[number]);
+        }
+        self.lens[block as usize] = nodes.len() as u8;
+    }
+}

@@ -1,0 +1,354 @@
+//! Expands a batch of blocks: judges their moves, makes dense blocks of the children, and loads their words.
+//!
+//! The lookups of one block are asked for during the arithmetic of the next, so that the two overlap.
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bytemuck::Zeroable;
+
+use super::derive::VectorReader;
+use super::judge::judge;
+use super::{Vector, inlined};
+use crate::course::Limits;
+use crate::kernel::words::cache::TAG;
+use crate::kernel::words::derive::Deriver;
+use crate::kernel::words::pool::{ColumnPool, Line, column};
+use crate::kernel::words::{BATCH, LANE_TERMS, Shape, WordsKernel};
+use crate::kernel::{BLOCKS_PER_PARENT, Expansion, prefetch};
+
+/// The columns that a block of children has in the scratch space.
+mod pending {
+    /// Each child's parent, among the nodes of two blocks.
+    pub const PARENT: usize = 0;
+    /// Where the automaton has its state.
+    pub const STATE: usize = 1;
+    /// By lane: the term that has changed, its index, the place of its words, and then those.
+    pub const TERM: usize = 2;
+    pub const INDEX: usize = 6;
+    pub const WORD: usize = 10;
+    pub const TRUE_WORD: usize = 14;
+    pub const COUNT: usize = 16;
+}
+
+/// Ends the list of moves; it is beyond all of them.
+const NO_MOVE: u16 = 0x7fff;
+/// The numbers of each byte's set bits, 16 bits each.
+static SET_BITS: [[u16; 8]; 256] = {
+    let (mut lists, mut byte) = ([[0; 8]; 256], 0usize);
+    while byte < 256 {
+        let (mut rest, mut count) = (byte, 0);
+        while rest != 0 {
+            lists[byte][count] = rest.trailing_zeros() as u16;
+            (rest, count) = (rest & (rest - 1), count + 1);
+        }
+        byte += 1;
+    }
+    lists
+};
+
+type Columns<'a, V> = &'a [Cell<<V as Vector>::Column>];
+
+#[inline(always)]
+pub(super) fn expand<V: Vector>(
+    proof: V::Proof,
+    kernel: &WordsKernel<'_>,
+    limits: &Limits,
+    pool: &mut ColumnPool,
+    handles: [&[u32]; 2],
+) -> Expansion {
+    match kernel.shape {
+        Shape::TwoLanes => Batch::<V, 2, false>::run(proof, kernel, limits, pool, handles),
+        Shape::FourLanes => Batch::<V, 4, false>::run(proof, kernel, limits, pool, handles),
+        Shape::Credited => Batch::<V, 4, true>::run(proof, kernel, limits, pool, handles),
+    }
+}
+
+struct Batch<'a, V: Vector, const LANES: usize, const CREDITED: bool> {
+    proof: V::Proof,
+    kernel: &'a WordsKernel<'a>,
+    limits: &'a Limits,
+    pool: Columns<'a, V>,
+    parents: &'a [u32],
+    /// By parent block: the tiles and the detours of its verdict.
+    verdicts: Columns<'a, V>,
+    /// By block of children.
+    pending: Columns<'a, V>,
+}
+
+impl<'a, V: Vector, const LANES: usize, const CREDITED: bool> Batch<'a, V, LANES, CREDITED> {
+    const COLUMNS: usize = if CREDITED { column::COUNT } else { column::index(LANES, 0) };
+
+    #[inline(always)]
+    fn run(
+        proof: V::Proof,
+        kernel: &WordsKernel<'_>,
+        limits: &Limits,
+        pool: &mut ColumnPool,
+        [parents, free]: [&[u32]; 2],
+    ) -> Expansion {
+        let lines = (parents.len() * (2 + BLOCKS_PER_PARENT * pending::COUNT) * V::WIDTH).div_ceil(16);
+        if pool.scratch.len() < lines {
+            pool.scratch.resize(lines, Line::zeroed());
+        }
+        let cells = |lines| Cell::from_mut(bytemuck::cast_slice_mut::<Line, V::Column>(lines)).as_slice_of_cells();
+        let (verdicts, pending) = cells(&mut pool.scratch).split_at(2 * parents.len());
+        let batch = Batch::<V, LANES, CREDITED> {
+            proof,
+            kernel,
+            limits,
+            pool: cells(&mut pool.lines),
+            parents,
+            verdicts,
+            pending,
+        };
+
+        let mut moves = [0; 4 * BATCH + 16];
+        let (count, generated) = batch.list_moves(&mut moves);
+        // By block of children, the first of the two parent blocks that they come from.
+        let (mut sources, mut kept, mut done) = ([0u8; BLOCKS_PER_PARENT * BATCH / 8], 0usize, 0);
+        let (mut deriver, mut unasked, mut finished) = (Deriver::new(VectorReader::<V>(proof)), 0, 0);
+        // The block whose misses are being handed to the deriver, and those that it has not taken yet.
+        let (mut missing, mut missed) = (0, 0u64);
+        while done < count || finished < kept || missed != 0 || !deriver.is_idle() {
+            if missed == 0 {
+                // The lookups of the block made last are asked for a few at a time, between the other steps.
+                let asked = kept.checked_sub(1).filter(|&last| last >= unasked);
+                unasked = kept;
+                if done < count {
+                    let source = usize::from(moves[done]) / (4 * V::WIDTH);
+                    let made = batch.make_children(&moves[done..], source, kept, free[kept], asked);
+                    (sources[kept], pool.lens[free[kept] as usize]) = (source as u8, made as u8);
+                    (kept, done) = (kept + 1, done + made);
+                } else {
+                    batch.prefetch(asked, 0);
+                    batch.prefetch(asked, 1);
+                }
+                batch.prefetch(asked, LANES);
+                if finished < asked.unwrap_or(unasked) {
+                    batch.load(finished, asked);
+                    let (block, source) = (free[finished], sources[finished].into());
+                    missed = batch.give_words(source, finished, block, pool.lens[block as usize], asked);
+                    (missing, finished) = (finished, finished + 1);
+                } else if LANES == 4 {
+                    batch.prefetch(asked, 2);
+                    batch.prefetch(asked, 3);
+                }
+            }
+            while missed != 0 && !deriver.is_full() {
+                batch.begin_word(&mut deriver, missing, free[missing], missed.trailing_zeros() as usize);
+                missed &= missed - 1;
+            }
+            deriver.advance();
+        }
+        Expansion { generated, kept }
+    }
+
+    #[inline(always)]
+    fn splat(&self, value: u32) -> V {
+        V::splat(self.proof, value)
+    }
+
+    #[inline(always)]
+    fn get(&self, column: &Cell<V::Column>) -> V {
+        V::load(self.proof, column.get())
+    }
+
+    #[inline(always)]
+    fn block(&self, handle: u32) -> Columns<'a, V> {
+        &self.pool[handle as usize * Self::COLUMNS..][..Self::COLUMNS]
+    }
+
+    #[inline(always)]
+    fn pending(&self, number: usize) -> Columns<'a, V> {
+        &self.pending[number * pending::COUNT..][..pending::COUNT]
+    }
+
+    /// The numbers of the parent block `first` and of the next, if there is one.
+    #[inline(always)]
+    fn pair_from(&self, first: usize) -> (usize, usize) {
+        (first, (first + 1).min(self.parents.len() - 1))
+    }
+
+    /// Lists `4 * parent + direction` for each move to keep. Returns their number, and that of the allowed moves.
+    #[inline(always)]
+    fn list_moves(&self, moves: &mut [u16; 4 * BATCH + 16]) -> (usize, usize) {
+        let (mut count, mut generated, mut masks) = (0, 0, [0; BATCH / 8]);
+        for ((&parent, verdicts), mask) in self.parents.iter().zip(self.verdicts.chunks_exact(2)).zip(&mut masks) {
+            let verdict = judge::<V, LANES, CREDITED>(self.proof, self.kernel, self.limits, self.block(parent));
+            verdicts[0].set(verdict.tiles.column());
+            verdicts[1].set(verdict.detours.column());
+            (*mask, generated) = (verdict.kept, generated + verdict.allowed.count_ones() as usize);
+        }
+        let mut first = [0u64; 2];
+        for mask in &masks[..self.parents.len()] {
+            for &byte in &mask.to_le_bytes()[..V::WIDTH / 2] {
+                let [low, high]: [u64; 2] = bytemuck::cast(SET_BITS[usize::from(byte)]);
+                let numbers: [u16; 8] = bytemuck::cast([low | first[0], high | first[1]]);
+                moves[count % (4 * BATCH)..][..8].copy_from_slice(&numbers);
+                (count, first) = (
+                    count + byte.count_ones() as usize,
+                    [first[0] + 0x0008_0008_0008_0008, first[1] + 0x0008_0008_0008_0008],
+                );
+            }
+        }
+        moves[count..][..16].fill(NO_MOVE);
+        (count, generated)
+    }
+
+    /// Makes the block `handle` of as many of `moves` as fit and have their parents in the block `source` or the next,
+    /// all but their words and states. Returns how many that are.
+    #[inline(always)]
+    fn make_children(&self, moves: &[u16], source: usize, number: usize, handle: u32, asked: Option<usize>) -> usize {
+        let (first_move, beyond) = ((4 * V::WIDTH * source) as u32, self.splat(8 * V::WIDTH as u32));
+        let listed = V::widen(self.proof, moves) - self.splat(first_move);
+        let made = beyond.greater(listed).count_ones() as usize;
+        let listed = beyond.if_greater(listed, listed, self.splat(u32::from(moves[0]) - first_move));
+        let (parent, direction) = (listed.shift_right(self.splat(2)), listed & self.splat(3));
+
+        self.prefetch(asked, 0);
+        let ((low, high), child, pending) = (self.pair_from(source), self.block(handle), self.pending(number));
+        let verdict = inlined!(|part: usize| {
+            let bytes =
+                parent.pick_fields(self.get(&self.verdicts[2 * low + part]), self.get(&self.verdicts[2 * high + part]));
+            bytes.shift_right(direction.shift_left(self.splat(3))) & self.splat(0xff)
+        });
+        let (tile, detours) = (verdict(0), verdict(1));
+        let (low, high) = (self.block(self.parents[low]), self.block(self.parents[high]));
+        let inherited = inlined!(|column: usize| parent.pick_fields(self.get(&low[column]), self.get(&high[column])));
+        pending[pending::PARENT].set(parent.column());
+        let row = inherited(column::STATE).shift_right(self.splat(4)).shift_left(self.splat(2));
+        pending[pending::STATE].set((row + direction).column());
+
+        let (step, place) = (direction.look_up(&self.kernel.steps), inherited(column::PLACE));
+        // These products spread the bits of `detours` over bytes.
+        let credited = (detours.shift_right(self.splat(4)) * self.splat(0x81_0000)) & self.splat(0x0101_0000);
+        let moved = (place + step + self.splat(1 << 8)).add_bytes(credited);
+        child[column::PLACE].set(moved.column());
+        let detours = ((detours & self.splat(15)) * self.splat(0x20_4081)) & self.splat(0x0101_0101);
+        child[column::DETOURS].set(inherited(column::DETOURS).add_bytes(detours).column());
+
+        let trail = self.limits.trail;
+        let recorded = (place.shift_right(self.splat(8)) & self.splat(0xff)) - self.splat(trail.after as u32);
+        let shift = (recorded + recorded) & self.splat(if trail.is_sum { 0 } else { u32::MAX });
+        let recorded = self.splat(trail.moves as u32).if_greater(recorded, direction, self.splat(0));
+        for half in 0..2 {
+            let bits = recorded.shift_left(shift - self.splat(32 * half as u32));
+            child[column::TRAIL + half].set((inherited(column::TRAIL + half) + bits).column());
+        }
+
+        let cells = self.splat(1).shift_left(place & self.splat(31)) | self.splat(1).shift_left(moved & self.splat(31));
+        for bit in 0..column::TILE_BITS {
+            let before = inherited(column::BOARD + bit);
+            let after = (tile & self.splat(1 << bit)).if_equal(self.splat(0), before, before ^ cells);
+            child[column::BOARD + bit].set(after.column());
+        }
+        for lane in 0..LANES {
+            let role = tile.look_up_bytes(&self.kernel.lanes[lane].roles);
+            let (term, change) = (role.shift_right(self.splat(4)), role.look_up(&self.kernel.weights) * step);
+            let mut changed = self.splat(0);
+            for number in 0..LANE_TERMS {
+                let before = inherited(column::index(lane, number));
+                let after = term.if_equal(self.splat(number as u32), before - change, before);
+                child[column::index(lane, number)].set(after.column());
+                changed = if number == 0 { after } else { term.if_equal(self.splat(number as u32), after, changed) };
+            }
+            let place = changed & self.splat(self.kernel.cache.mask);
+            pending[pending::TERM + lane].set(term.column());
+            pending[pending::INDEX + lane].set(changed.column());
+            pending[pending::WORD + lane].set(if CREDITED { place + place } else { place }.column());
+            if lane == LANES / 2 - 1 {
+                self.prefetch(asked, 1);
+            }
+        }
+        made
+    }
+
+    #[inline(always)]
+    fn fields(column: &Cell<V::Column>) -> &[Cell<u32>] {
+        // SAFETY: a column is `WIDTH` numbers, and a cell has the layout of what it holds.
+        unsafe { std::slice::from_raw_parts(column.as_ptr().cast(), V::WIDTH) }
+    }
+
+    /// Asks for the words of one lane of a block of children, or with the lane `LANES` for its states.
+    #[inline(always)]
+    fn prefetch(&self, number: Option<usize>, lane: usize) {
+        let Some(number) = number else { return };
+        let (column, first) = match lane == LANES {
+            true => (pending::STATE, self.kernel.course.automaton.transitions().as_ptr()),
+            false => (pending::WORD + lane, self.kernel.cache.words().as_ptr().cast()),
+        };
+        for place in Self::fields(&self.pending(number)[column]) {
+            prefetch(first.wrapping_add(place.get() as usize));
+        }
+    }
+
+    /// Replaces the places of a block's words by what they hold.
+    #[inline(always)]
+    fn load(&self, number: usize, asked: Option<usize>) {
+        let (pending, words) = (self.pending(number), self.kernel.cache.words());
+        for lane in 0..LANES {
+            if lane == 2 {
+                self.prefetch(asked, 2);
+            }
+            let true_words = Self::fields(&pending[pending::TRUE_WORD + lane % 2]);
+            for (word, true_word) in Self::fields(&pending[pending::WORD + lane]).iter().zip(true_words) {
+                let place = word.get() as usize;
+                // SAFETY: `make_children` has masked the place, and a credited cache has two words for each.
+                unsafe {
+                    word.set(words.get_unchecked(place).load(Relaxed));
+                    if CREDITED && lane < 2 {
+                        true_word.set(words.get_unchecked(place + 1).load(Relaxed));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Gives the `len` children in the block `handle` their states and words. Returns a bit `16 * lane + child` for each
+    /// word that the cache lacked.
+    #[inline(always)]
+    fn give_words(&self, source: usize, number: usize, handle: u32, len: u8, asked: Option<usize>) -> u64 {
+        let ((low, high), child, pending) = (self.pair_from(source), self.block(handle), self.pending(number));
+        let (low, high) = (self.block(self.parents[low]), self.block(self.parents[high]));
+        let parent = self.get(&pending[pending::PARENT]);
+        let state = self.get(&pending[pending::STATE]).gather(self.kernel.course.automaton.transitions());
+        let state = self.splat(len.into()).if_greater(V::places(self.proof), state, self.splat(0));
+        child[column::STATE].set(state.column());
+
+        if LANES == 4 {
+            self.prefetch(asked, 3);
+        }
+        let mut missed = 0;
+        for lane in 0..LANES {
+            let (term, index) = (self.get(&pending[pending::TERM + lane]), self.get(&pending[pending::INDEX + lane]));
+            let give = inlined!(|first_column: usize, words: V| {
+                for (number, column) in (0..).zip(first_column..first_column + LANE_TERMS) {
+                    let before = parent.pick_fields(self.get(&low[column]), self.get(&high[column]));
+                    child[column].set(term.if_equal(self.splat(number), words, before).column());
+                }
+                words ^ index
+            });
+            let mut differences = give(column::word(lane, 0), self.get(&pending[pending::WORD + lane]));
+            if CREDITED && lane < 2 {
+                differences =
+                    differences | give(column::true_word(lane, 0), self.get(&pending[pending::TRUE_WORD + lane]));
+            }
+            missed |= u64::from(differences.meeting(self.splat(TAG))) << (16 * lane);
+        }
+        missed & (((1 << len) - 1) * 0x0001_0001_0001_0001)
+    }
+
+    /// Has `deriver` begin one of the words that [`Self::give_words`] has missed.
+    #[inline(always)]
+    fn begin_word(&self, deriver: &mut Deriver<'a, VectorReader<V>>, number: usize, handle: u32, miss: usize) {
+        let (lane, place, pending) = (miss / 16 % LANES, miss % V::WIDTH, self.pending(number));
+        let term = Self::fields(&pending[pending::TERM + lane])[place].get() as usize % LANE_TERMS;
+        let ([credited, true_word], child) = (self.kernel.shape.word_columns(lane, term), self.block(handle));
+        let askers = [&Self::fields(&child[credited])[place], &Self::fields(&child[true_word])[place]];
+        deriver.begin(
+            self.kernel.lanes[lane].terms[term],
+            Self::fields(&pending[pending::INDEX + lane])[place].get(),
+            askers,
+        );
+    }
+}
