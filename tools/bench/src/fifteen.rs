@@ -7,10 +7,12 @@ use slidepdb_puzzle::{Board, Goal, Random};
 use slidepdb_solver::{Options, Solver};
 
 use crate::baseline::Baseline;
+use crate::process::{run, slidepdb};
 use crate::{Setup, boards, median};
 
 const RUNS: usize = 5;
 const LONG_BATCH: usize = 3_000;
+const RANDOM_BOARDS: usize = 10_000;
 
 /// Times the search alone, on one thread, with the tables open and their pages touched on both sides.
 pub fn korf100(setup: &Setup) -> Result<()> {
@@ -68,5 +70,35 @@ pub fn korf100(setup: &Setup) -> Result<()> {
             );
         }
     }
+    Ok(())
+}
+
+/// Builds each partition into an empty store beside the other, and solves the same random boards as a whole process.
+pub fn nine_six(setup: &Setup) -> Result<()> {
+    std::fs::create_dir_all(&setup.store)?;
+    let mut boards = tempfile::NamedTempFile::new()?;
+    let random = run(&mut slidepdb(&setup.store, 1, &format!("random --size 4x4 --count {RANDOM_BOARDS} --seed 1"))?)?;
+    std::io::Write::write_all(&mut boards, random.output.as_bytes())?;
+    println!("On two threads: all tables from an empty store, and {RANDOM_BOARDS} random boards");
+    let mut all_lengths = Vec::new();
+    for name in ["7-8", "9-6"] {
+        let folder = tempfile::tempdir_in(&setup.store)?;
+        let built = run(&mut slidepdb(folder.path(), 2, &format!("build {name} --no-flags"))?)?;
+        let bytes: u64 = Store::new(folder.path()).entries()?.iter().map(|file| file.bytes).sum();
+        let solved = run(slidepdb(folder.path(), 2, &format!("solve --tables {name}"))?.arg(boards.path()))?;
+        let results = solved.output.lines().map(serde_json::from_str).collect::<Result<Vec<serde_json::Value>, _>>()?;
+        let generated: u64 = results.iter().filter_map(|result| result["generated"].as_u64()).sum();
+        println!(
+            "  {name}: built in {:.1} s and {:.2} GB, {:.2} GB of files; {:.0} boards a second in {:.2} GB, {} generated a board",
+            built.seconds,
+            built.peak_gigabytes,
+            bytes as f64 * 1e-9,
+            RANDOM_BOARDS as f64 / solved.seconds,
+            solved.peak_gigabytes,
+            generated / RANDOM_BOARDS as u64,
+        );
+        all_lengths.push(results.iter().map(|result| result["length"].as_u64()).collect::<Vec<_>>());
+    }
+    anyhow::ensure!(all_lengths[0] == all_lengths[1], "the two partitions give different lengths");
     Ok(())
 }

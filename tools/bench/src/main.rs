@@ -4,6 +4,7 @@ mod boards;
 mod building;
 mod fifteen;
 mod process;
+mod release;
 mod scaling;
 mod twenty_four;
 
@@ -14,18 +15,26 @@ use clap::{Parser, ValueEnum};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Section {
-    /// Tables and move words
+    /// Tables and their flags
     Build,
     /// Korf's 100 boards of the 15-puzzle
     Fifteen,
+    /// 9-6 beside 7-8: building them, and random boards of the 15-puzzle
+    NineSix,
     /// What checking adds to a warm solve
     Checking,
     /// 16 easy boards of the 24-puzzle
     Quick,
     /// 10 middling boards of the 24-puzzle
     Middling,
-    /// All 50 boards of Korf and Felner, as a table; this takes most of an hour
+    /// All 50 boards of Korf and Felner, as a table; this takes a quarter of an hour
     Korf50,
+    /// The same boards with ten seconds each
+    Limited,
+    /// 16 easy boards, and one from an empty store, beside an earlier release
+    Easy,
+    /// 10 hard boards beside an earlier release
+    Hard,
     /// clausecker/24puzzle, on a few easy boards and one table
     Peer,
     /// An estimate of one hard board on 100 and 1000 cores, from the times of its units
@@ -44,6 +53,12 @@ struct Setup {
     /// A store to keep between runs; it is filled before anything is timed
     #[arg(long)]
     store: PathBuf,
+    /// The `slidepdb` program of an earlier release
+    #[arg(long)]
+    release: Option<PathBuf>,
+    /// A store of its own for that
+    #[arg(long)]
+    release_store: Option<PathBuf>,
     /// The `run` script of the C prototype
     #[arg(long)]
     yardstick: Option<PathBuf>,
@@ -66,10 +81,14 @@ fn main() -> Result<()> {
         match section {
             Section::Build => building::tables(&setup),
             Section::Fifteen => fifteen::korf100(&setup),
+            Section::NineSix => fifteen::nine_six(&setup),
             Section::Checking => building::checking(&setup),
             Section::Quick => twenty_four::quick(&setup),
             Section::Middling => twenty_four::middling(&setup),
             Section::Korf50 => twenty_four::korf50(&setup),
+            Section::Limited => twenty_four::limited(&setup),
+            Section::Easy => release::easy(&setup),
+            Section::Hard => release::hard(&setup),
             Section::Peer => twenty_four::peer(&setup),
             Section::Scaling => scaling::estimate(&setup),
         }?;

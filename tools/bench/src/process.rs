@@ -1,6 +1,6 @@
 //! Runs and times other programs.
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,11 @@ pub struct Run {
 }
 
 pub fn run(command: &mut Command) -> Result<Run> {
+    run_allowing(command, &[0])
+}
+
+/// The command must end with one of these exit `statuses`.
+pub fn run_allowing(command: &mut Command, statuses: &[i32]) -> Result<Run> {
     let started = Instant::now();
     let mut child =
         command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().with_context(|| format!("{command:?}"))?;
@@ -31,17 +36,34 @@ pub fn run(command: &mut Command) -> Result<Run> {
     let mut output = String::new();
     child.stdout.take().context("no output")?.read_to_string(&mut output)?;
     let (status, seconds) = (child.wait()?, started.elapsed().as_secs_f64());
-    ensure!(status.success(), "{command:?} failed with {status}");
+    ensure!(status.code().is_some_and(|code| statuses.contains(&code)), "{command:?} failed with {status}");
     Ok(Run { output, seconds, peak_gigabytes: watcher.join().unwrap_or(0.0) })
 }
 
-/// `slidepdb` with JSON output, on `threads` threads and with `store`. `arguments` are split at spaces.
+/// A build of the `slidepdb` command.
+pub struct Program(PathBuf);
+
+impl Program {
+    pub fn at(path: PathBuf) -> Self {
+        Self(path)
+    }
+
+    pub fn beside_this() -> Result<Self> {
+        Ok(Self(std::env::current_exe()?.with_file_name(format!("slidepdb{}", std::env::consts::EXE_SUFFIX))))
+    }
+
+    /// With JSON output, on `threads` threads and with `store`. `arguments` are split at spaces.
+    pub fn command(&self, store: &Path, threads: usize, arguments: &str) -> Command {
+        let mut command = Command::new(&self.0);
+        command.env("SLIDEPDB_DIR", store).args(["--format", "json", "--threads", &threads.to_string()]);
+        command.args(arguments.split(' '));
+        command
+    }
+}
+
+/// A [command](Program::command) of the program that stands beside this one.
 pub fn slidepdb(store: &Path, threads: usize, arguments: &str) -> Result<Command> {
-    let program = std::env::current_exe()?.with_file_name(format!("slidepdb{}", std::env::consts::EXE_SUFFIX));
-    let mut command = Command::new(program);
-    command.env("SLIDEPDB_DIR", store).args(["--format", "json", "--threads", &threads.to_string()]);
-    command.args(arguments.split(' '));
-    Ok(command)
+    Ok(Program::beside_this()?.command(store, threads, arguments))
 }
 
 pub fn processor() -> String {

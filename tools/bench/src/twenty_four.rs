@@ -5,24 +5,28 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use slidepdb_pdb::{Store, StoreEntry};
 
 use crate::Setup;
 use crate::boards::{self, Case};
-use crate::process::{Run, run, slidepdb};
+use crate::process::{Run, run, run_allowing, slidepdb};
 
 const MIDDLING: [u32; 10] = [2, 3, 20, 23, 31, 35, 43, 45, 47, 49];
 const FOR_THE_PEER: [u32; 4] = [25, 38, 40, 44];
 
-struct Solved {
-    run: Run,
+pub struct Solved {
+    pub run: Run,
     /// Per board, the expansions and the seconds of the search.
     boards: Vec<(f64, f64)>,
 }
 
 impl Solved {
+    pub fn expanded(&self) -> f64 {
+        self.boards.iter().map(|(expanded, _)| expanded).sum()
+    }
+
     fn summary(&self) -> String {
-        let expanded: f64 = self.boards.iter().map(|(expanded, _)| expanded).sum();
-        format!("{:.1} s, {expanded:.3e} expanded", self.run.seconds)
+        format!("{:.1} s, {:.3e} expanded", self.run.seconds, self.expanded())
     }
 }
 
@@ -34,13 +38,18 @@ enum Tables {
 }
 
 fn ours(setup: &Setup, cases: &[Case], tables: Tables, threads: usize) -> Result<Solved> {
-    let (build, solve) = match tables {
+    let (build, arguments) = match tables {
         Tables::Pinwheel => ("build 6-6-6-6", "solve --tables 6-6-6-6"),
         Tables::Library => ("build 6-6-6-6 --library", "solve"),
     };
     // This fills the store, and reads it back into memory.
     run(&mut slidepdb(&setup.store, 2, build)?)?;
-    let run = run(slidepdb(&setup.store, threads, solve)?.arg(boards::csv_file(cases)?.path()))?;
+    solve(&mut slidepdb(&setup.store, threads, arguments)?, cases)
+}
+
+/// Runs a `solve` command on `cases`, and checks their lengths.
+pub fn solve(command: &mut Command, cases: &[Case]) -> Result<Solved> {
+    let run = run(command.arg(boards::csv_file(cases)?.path()))?;
     ensure!(run.output.lines().count() == cases.len(), "slidepdb left boards out");
     let board = |(case, line): (&Case, &str)| {
         let result: Value = serde_json::from_str(line)?;
@@ -102,7 +111,14 @@ pub fn middling(setup: &Setup) -> Result<()> {
 pub fn korf50(setup: &Setup) -> Result<()> {
     let cases = boards::read(&setup.data.join("korf50.csv"))?;
     let solved = ours(setup, &cases, Tables::Library, 2)?;
-    println!("korf50 on two threads: {}, {:.1} GB\n", solved.summary(), solved.run.peak_gigabytes);
+    let files = Store::new(&setup.store).entries()?;
+    let is_used = |file: &&StoreEntry| file.info.as_ref().is_ok_and(|info| info.spec().pattern().size().cells() == 25);
+    let (memory, disk) = (solved.run.peak_gigabytes, files.iter().filter(is_used).map(|file| file.bytes).sum::<u64>());
+    println!(
+        "korf50 on two threads: {}, {memory:.2} GB of memory, {:.2} GB of disk\n",
+        solved.summary(),
+        disk as f64 * 1e-9
+    );
     println!(
         "| Board | Length | Expanded | Seconds | Generated in 2002 | Expanded by 24puzzle |\n{}|",
         "|---:".repeat(6)
@@ -112,6 +128,25 @@ pub fn korf50(setup: &Setup) -> Result<()> {
         let (paper, peer) = (published("generated_2002"), published("expanded_24puzzle"));
         println!("| {} | {} | {expanded:.2e} | {seconds:.1} | {paper:.2e} | {peer:.2e} |", case.id, case.length);
     }
+    Ok(())
+}
+
+pub fn limited(setup: &Setup) -> Result<()> {
+    let cases = boards::read(&setup.data.join("korf50.csv"))?;
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6 --library")?)?;
+    let mut solve = slidepdb(&setup.store, 2, "solve --time-limit 10")?;
+    let run = run_allowing(solve.arg(boards::csv_file(&cases)?.path()), &[0, 4])?;
+    let results = run.output.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+    let missed = cases.iter().zip(&results).filter(|(case, result)| result["length"] != case.length);
+    let missed: Vec<String> =
+        missed.map(|(case, result)| format!("{} ({} for {})", case.id, result["length"], case.length)).collect();
+    let proven = results.iter().filter(|result| result["status"] == "optimal").count();
+    println!("korf50 with --time-limit 10 on two threads: {:.0} s", run.seconds);
+    println!(
+        "  {} have their published length, {proven} with a proof; not {}",
+        results.len() - missed.len(),
+        missed.join(", ")
+    );
     Ok(())
 }
 
