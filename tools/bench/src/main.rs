@@ -27,7 +27,7 @@ enum Section {
     Quick,
     /// 10 middling boards of the 24-puzzle
     Middling,
-    /// All 50 boards of Korf and Felner, as a table; this takes a quarter of an hour
+    /// All 50 boards of Korf and Felner, as a table; this takes half an hour
     Korf50,
     /// The same boards with ten seconds each
     Limited,
