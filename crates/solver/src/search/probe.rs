@@ -11,8 +11,10 @@ use crate::ends::Side;
 use crate::kernel::with_kernel;
 use crate::sample::visit_sample;
 
-/// Iterations with fewer expansions have no probes.
-const PROBED_EXPANSIONS: u64 = 3_000_000;
+/// Iterations with fewer expansions have no probes: their own first passes find a solution about as soon.
+const PROBED_EXPANSIONS: u64 = 1_000_000_000;
+/// The same under a time or node limit, where a good solution counts even without its proof.
+const PROBED_EXPANSIONS_UNDER_A_LIMIT: u64 = 3_000_000;
 /// The probes before an iteration may cost this share of it.
 const BUDGET: f64 = 0.08;
 /// Each probe of a side lifts its ramp by this many 256ths.
@@ -55,7 +57,8 @@ impl Search {
     /// The probe that should come before the passes of `round`, if any.
     pub(super) fn next_probe(&mut self, round: &Round, means: Means<'_>) -> Option<Probe> {
         let is_wanted = self.ends.is_split() && !means.options.full_iteration && !self.solution.is_optimal();
-        if !is_wanted || round.cost < PROBED_EXPANSIONS {
+        let is_limited = self.limits_left(means.options) != (None, None);
+        if !is_wanted || round.cost < if is_limited { PROBED_EXPANSIONS_UNDER_A_LIMIT } else { PROBED_EXPANSIONS } {
             return None;
         }
         let (shortest, left) = (self.solution.lower_bound, self.left_without_a_proof(round, means));
