@@ -240,11 +240,12 @@ fn the_tuned_search_on_many_threads_agrees_with_plain_ida() {
 }
 
 /// A change to this number is a change to the search. Make it on purpose, and give the new one in the commit.
+/// The kernel is the portable one, since the order of children, and so the count, depends on the width of a vector.
 #[test]
 fn the_search_has_its_signature() {
     let (options, boards) = hard_boards();
-    let solutions = on_threads(1, || solve_all(options.kernel(KernelChoice::Words), &boards, &first("4x4")));
-    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_354_060);
+    let solutions = on_threads(1, || solve_all(options.kernel(KernelChoice::PortableWords), &boards, &first("4x4")));
+    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_356_457);
 }
 
 #[test]
