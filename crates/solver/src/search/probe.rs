@@ -102,7 +102,7 @@ impl Search {
 
     /// The expansions that the limits have left, if `round` would take them all, or much of them and not end the proof.
     /// A checkpoint keeps unfinished work, so with one that is never so.
-    fn left_without_a_proof(&self, round: &Round, means: Means<'_>) -> Option<f64> {
+    pub(super) fn left_without_a_proof(&self, round: &Round, means: Means<'_>) -> Option<f64> {
         let (solution, (time_left, nodes_left)) = (&self.solution, self.limits_left(means.options));
         let per_second = solution.expanded() as f64 / solution.time.as_secs_f64();
         let by_time = time_left.map_or(f64::INFINITY, |time| time.as_secs_f64() * per_second);

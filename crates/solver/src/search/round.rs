@@ -27,7 +27,9 @@ const SAMPLED_EXPANSIONS: u64 = 20_000_000;
 const EXPANSIONS_PER_FRONTIER_NODE: u64 = 30_000;
 /// A beam search is one node wide for this many expansions of the next iteration, which makes it cost about 1% of that.
 const EXPANSIONS_PER_BEAM_NODE: u64 = 50_000;
-/// Probes do better than wider beams, once there is a solution to improve on.
+/// This bounds a beam's memory.
+const WIDEST_BEAM: usize = 200_000;
+/// Probes that get all that a limit has left do better than wider beams.
 const WIDEST_BEAM_BESIDE_PROBES: usize = 2_000;
 /// The beams of [`Algorithm::Beam`].
 const BEAM_WIDTHS: [usize; 6] = [64, 256, 1024, 4096, 16_384, 65_536];
@@ -126,9 +128,11 @@ impl Search {
             generated: 0,
         });
         let width = (cost / EXPANSIONS_PER_BEAM_NODE / means.dispatch.map_or(1, Dispatch::leverage)) as usize;
-        let is_outdone = width > WIDEST_BEAM_BESIDE_PROBES && self.ends.is_split() && self.solution.moves.is_some();
+        let is_outdone = width > WIDEST_BEAM_BESIDE_PROBES
+            && self.ends.is_split()
+            && self.left_without_a_proof(&self.plan_round(cost, means), means).is_some();
         if width >= 16 && !is_outdone && means.options.algorithm != Algorithm::Ida && !means.options.full_iteration {
-            self.try_beam(width, means, watch)?;
+            self.try_beam(width.min(WIDEST_BEAM), means, watch)?;
         }
         let mut round = self.plan_round(cost, means);
         round.probe = self.next_probe(&round, means);
