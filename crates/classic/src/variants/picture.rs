@@ -41,26 +41,61 @@ fn text(layout: &Layout, board: &Board) -> String {
     [top].into_iter().chain((0..dimensions.height()).map(across)).chain([bottom]).collect::<Vec<_>>().join("\n")
 }
 
+/// Where a tile's corner is at a time of an animation, which counts moves. Two frames at one time make a jump.
+#[derive(Clone, Copy)]
+struct Frame {
+    time: f64,
+    corner: [isize; 2],
+    is_visible: bool,
+}
+
+/// The frames of a tile's move at `time` between two corners, while the blank makes `step`.
+///
+/// A tile that wraps leaves at one edge and enters at the other. Between the outer layers it fades out and in.
+fn frames_of_move(time: f64, [from, to]: [[isize; 2]; 2], step: Step) -> Vec<Frame> {
+    let frame = |share: f64, corner, is_visible| Frame { time: time + share, corner, is_visible };
+    let (axis, forward) = match step {
+        Step::Up => (1, 1),
+        Step::Down => (1, -1),
+        Step::Left | Step::Front => (0, 1),
+        Step::Right | Step::Back => (0, -1),
+    };
+    let moved = |mut corner: [isize; 2], cells: isize| {
+        corner[axis] += cells * forward * CELL as isize;
+        corner
+    };
+    let wraps = (to[axis] - from[axis]).signum() != forward;
+    let halfway = match step {
+        _ if !wraps => vec![],
+        Step::Front | Step::Back => vec![frame(0.5, from, false), frame(0.5, to, false)],
+        _ => vec![frame(0.5, moved(from, 1), true), frame(0.5, moved(to, -1), true)],
+    };
+    [vec![frame(0.0, from, true)], halfway, vec![frame(1.0, to, true)]].concat()
+}
+
 fn svg(puzzle: &Puzzle, board: &Board, moves: &[Step], per_move: Duration) -> String {
     let (size, layout) = (board.size(), puzzle.variant().layout());
     let (rows, layers) = (layout.dimensions(size).height(), layout.layers());
     let (layer_width, height) = (2 * MARGIN + size.width() * CELL, 2 * MARGIN + rows * CELL);
-    let left_of = |layer: usize| layer * (layer_width + LAYER_GAP);
+    // A tile that has left its layer must not show in the next.
+    let gap = if puzzle.variant().wraps { CELL - 2 * MARGIN } else { LAYER_GAP };
+    let left_of = |layer: usize| layer * (layer_width + gap);
     let corner = |cell| {
         let (row, column) = size.row_and_column(cell);
-        format!("{} {}", left_of(row / rows) + MARGIN + column * CELL, MARGIN + row % rows * CELL)
+        [left_of(row / rows) + MARGIN + column * CELL, MARGIN + row % rows * CELL].map(|place| place as isize)
     };
-    // Per tile, the times when it starts and stops, with its cell then.
-    let mut tracks: Vec<Vec<(usize, usize)>> = board.cells_of_tiles().into_iter().map(|cell| vec![(0, cell)]).collect();
+    let cells = board.cells_of_tiles();
+    let mut tracks: Vec<_> =
+        cells.iter().map(|&cell| vec![Frame { time: 0.0, corner: corner(cell), is_visible: true }]).collect();
     let mut moving = board.clone();
     for (time, &step) in (REST..).zip(moves) {
         let to = moving.blank();
         if let Some(tile) = moving.step(puzzle, step) {
-            tracks[usize::from(tile)].extend([(time, moving.blank()), (time + 1, to)]);
+            tracks[usize::from(tile)].extend(frames_of_move(time as f64, [moving.blank(), to].map(corner), step));
         }
     }
 
-    let (width, end) = (left_of(layers) - LAYER_GAP, moves.len() + 2 * REST);
+    let (width, end) = (left_of(layers) - gap, (moves.len() + 2 * REST) as f64);
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' viewBox='0 0 {width} {height}' \
          font-family='sans-serif' font-size='{}' font-weight='bold' text-anchor='middle'>\n<title>{}</title>\n",
@@ -70,31 +105,43 @@ fn svg(puzzle: &Puzzle, board: &Board, moves: &[Step], per_move: Duration) -> St
     for left in (0..layers).map(left_of) {
         let _ = writeln!(svg, "<rect x='{left}' width='{layer_width}' height='{height}' rx='12' fill='#2f3e52'/>");
     }
+    let mut tiles = String::new();
     for (track, tile) in tracks.iter_mut().zip(0..).skip(1) {
-        let is_blocked = layout.blocked().contains(&track[0].1);
-        let _ = write!(
-            svg,
-            "<g transform='translate({})'>{}",
-            corner(track[0].1),
-            face(tile, puzzle.freedom(tile), is_blocked)
-        );
-        if let [_, .., (_, last)] = track[..] {
-            track.push((end, last));
-            let times: Vec<String> =
-                track.iter().map(|&(time, _)| format!("{:.7}", time as f64 / end as f64)).collect();
-            let places: Vec<String> = track.iter().map(|&(_, cell)| corner(cell)).collect();
-            let _ = write!(
-                svg,
-                "<animateTransform attributeName='transform' type='translate' dur='{:.3}s' repeatCount='indefinite' \
-                 keyTimes='{}' values='{}'/>",
-                per_move.as_secs_f64() * end as f64,
-                times.join(";"),
-                places.join(";")
-            );
+        let (is_blocked, [x, y]) = (layout.blocked().contains(&cells[usize::from(tile)]), track[0].corner);
+        let _ = write!(tiles, "<g transform='translate({x} {y})'>{}", face(tile, puzzle.freedom(tile), is_blocked));
+        if let [_, .., last] = track[..] {
+            track.push(Frame { time: end, ..last });
+            tiles += &animation(track, end, per_move);
         }
-        svg += "</g>\n";
+        tiles += "</g>\n";
     }
-    svg + "</svg>\n"
+    if puzzle.variant().wraps {
+        let (inside, deep) = (size.width() * CELL, rows * CELL);
+        let area = |layer| format!("M{} {MARGIN}h{inside}v{deep}h-{inside}z", left_of(layer) + MARGIN);
+        // Pictures on one page share their ids, so each shape has its own.
+        let (areas, id) = ((0..layers).map(area).collect::<String>(), format!("cells-{}", layout.dimensions(size)));
+        tiles =
+            format!("<clipPath id='{id}'><path d='{areas}'/></clipPath>\n<g clip-path='url(#{id})'>\n{tiles}</g>\n");
+    }
+    svg + &tiles + "</svg>\n"
+}
+
+/// The elements that take a tile along `track`, whose last time is `end`, over and over.
+fn animation(track: &[Frame], end: f64, per_move: Duration) -> String {
+    let list = |value: &dyn Fn(&Frame) -> String| track.iter().map(value).collect::<Vec<_>>().join(";");
+    let timing = format!(
+        "dur='{:.3}s' repeatCount='indefinite' keyTimes='{}'",
+        per_move.as_secs_f64() * end,
+        list(&|frame| format!("{:.7}", frame.time / end))
+    );
+    let places = list(&|Frame { corner: [x, y], .. }| format!("{x} {y}"));
+    let mut elements =
+        format!("<animateTransform attributeName='transform' type='translate' {timing} values='{places}'/>");
+    if track.iter().any(|frame| !frame.is_visible) {
+        let opacities = list(&|frame| u8::from(frame.is_visible).to_string());
+        let _ = write!(elements, "<animate attributeName='opacity' {timing} values='{opacities}'/>");
+    }
+    elements
 }
 
 /// A blocked cell is a bare stone, a fixed tile is grey, and one that is bound to an axis has its arrow.
