@@ -52,6 +52,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     arguments.method.add_to(&mut request);
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
     files::check(&engine, &[&arguments.plot], &arguments.input.files())?;
+    files::check_format(&arguments.plot, files::SVG)?;
     let mut comparison = engine.compare(&arguments.algorithm, &arguments.heuristic)?;
     let (mut output, mut status, mut has_hit_a_limit) = (Output::new(format), Status::Done, false);
     arguments.input.open(&engine)?.for_each(&console, |instance| {

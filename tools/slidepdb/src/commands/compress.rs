@@ -70,6 +70,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
     let Some(out) = &arguments.out else {
         files::check(&engine, &[&arguments.study.plot], &[])?;
+        files::check_format(&arguments.study.plot, files::SVG)?;
         return study::print(format, plot, StudyRow::plot_sweep, |deliver| {
             engine.sweep(&arguments.factors, &settings, &console, deliver)
         });

@@ -59,6 +59,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let (settings, plot) = (arguments.study.add_to(&mut request), arguments.study.plot.as_ref());
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
     files::check(&engine, &[&arguments.checkpoint, &arguments.out, &arguments.study.plot], &[])?;
+    files::check_format(&arguments.study.plot, files::SVG)?;
 
     let mut search = PartitionsRequest::default();
     (search.shape, search.checkpoint) = (arguments.shape.clone(), arguments.checkpoint.clone());

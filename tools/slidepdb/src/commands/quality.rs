@@ -46,6 +46,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let settings = arguments.study.add_to(&mut request);
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
     files::check(&engine, &[&arguments.study.plot], &arguments.heuristics)?;
+    files::check_format(&arguments.study.plot, files::SVG)?;
     let mut quality = QualityRequest::default();
     (quality.heuristics, quality.lookups) = (arguments.heuristics.clone(), arguments.lookups.clone());
     quality.check = arguments.check;

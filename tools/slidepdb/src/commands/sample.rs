@@ -58,6 +58,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     (sample.count, sample.walk, sample.first_moves) = (Some(arguments.count), arguments.walk, arguments.first_moves);
 
     files::check(&engine, &[&arguments.out, &arguments.plot], &[])?;
+    files::check_format(&arguments.plot, files::SVG)?;
     let has_extension = |extension: &str| arguments.out.iter().any(|path| files::has_extension(path, extension));
     // An array's header has its length, so its samples wait until the end.
     sample.is_held = has_extension("npy");
