@@ -1,4 +1,5 @@
 //! The research commands, as a researcher at the command line.
+use std::collections::HashSet;
 use std::fs;
 
 use serde_json::{Value, json};
@@ -84,6 +85,22 @@ fn names_stay_text_in_a_plot() {
     machine.run("quality <b>&.toml --samples 100 --plot plot.svg").with_status(0);
     assert!(fs::read_to_string(machine.path("plot.svg")).unwrap().contains("&lt;b&gt;&amp;.toml"));
     machine.run("quality 5-5-5 --plot missing/plot.svg").with_status(3).saying("cannot write");
+}
+
+#[test]
+fn a_plot_repeats_no_colour_and_no_tick() {
+    let machine = Machine::default();
+    let plot = |arguments: &str| {
+        machine.run(&format!("quality {arguments} --size 3x3 --plot plot.svg")).with_status(0);
+        fs::read_to_string(machine.path("plot.svg")).unwrap()
+    };
+    let many = plot("1,2/3 1,3/2 3,6/1 2,5/1 6,7/1 --lookups plain,dual,both --samples 100");
+    let lines = many.lines().filter(|line| line.contains("stroke-width=\"2\""));
+    let colours: HashSet<&str> = lines.filter_map(|line| Some(&line.split_once("stroke=")?.1[..9])).collect();
+    assert_eq!(colours.len(), 15);
+    // The interval of eta is so narrow that its ticks differ only in the fourth digit.
+    let ticks: Vec<f64> = plot("manhattan").lines().filter_map(|line| line.parse().ok()).collect();
+    assert!(ticks.len() >= 12 && ticks.windows(2).all(|pair| pair[0] != pair[1]), "{ticks:?}");
 }
 
 #[test]

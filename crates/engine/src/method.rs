@@ -135,8 +135,17 @@ impl Method {
             Setting::Weight => textbook == Some(WeightedAStar),
             Setting::BeamWidth => textbook == Some(Beam),
             Setting::Seed => textbook.is_some_and(classic::Algorithm::is_random),
+            Setting::Moves | Setting::Runs => false,
+            Setting::Algorithm | Setting::TimeLimit | Setting::NodeLimit => true,
+        }
+    }
+
+    /// As [`reads`](Self::reads), for a solve, which also writes the moves that the search finds.
+    pub fn reads_in_solve(self, setting: Setting, request: &Request, size: Size) -> bool {
+        match setting {
+            Setting::Moves => true,
             Setting::Runs => request.notation != Notation::Numbers,
-            Setting::Algorithm | Setting::Moves | Setting::TimeLimit | Setting::NodeLimit => true,
+            _ => self.reads(setting, request, size),
         }
     }
 }

@@ -136,7 +136,8 @@ impl Engine {
             };
             let group: Vec<_> = rest.iter().map_while(alike).collect();
             rest = &rest[group.len()..];
-            self.note_unread(&method.describe(size), |setting| method.reads(setting, &self.request, size), observer);
+            let reads = |setting| method.reads_in_solve(setting, &self.request, size);
+            self.note_unread(&method.describe(size), reads, observer);
             group.iter().for_each(|(instance, target)| self.note_input(instance, target, observer));
             self.note_nearer_goal(first, &target, None, observer);
             self.solve_group(&group, method, call, observer, deliver)?;

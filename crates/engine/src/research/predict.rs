@@ -102,12 +102,7 @@ impl Engine {
         let method = Method::on_solver(algorithm, guidance).expect("the solver has the predicted algorithms");
         let reads = |setting| match setting {
             Setting::Seed | Setting::FullIteration => true,
-            Setting::Moves
-            | Setting::Runs
-            | Setting::AllSolutions
-            | Setting::CountSolutions
-            | Setting::TimeLimit
-            | Setting::NodeLimit => false,
+            Setting::AllSolutions | Setting::CountSolutions | Setting::TimeLimit | Setting::NodeLimit => false,
             _ => method.reads(setting, &self.request, board.size()),
         };
         self.note_unread("a prediction", reads, observer);

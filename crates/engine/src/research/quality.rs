@@ -79,7 +79,7 @@ impl Engine {
             let goal = self.goal(None, observer)?;
             let reads = |setting| match setting {
                 Setting::Seed => true,
-                Setting::Moves | Setting::Runs | Setting::CountSolutions => false,
+                Setting::CountSolutions => false,
                 _ => method.reads(setting, &self.request, goal.size()),
             };
             let options = self.guided_options(self.study_guidance("costs", reads, observer)?, &goal, observer)?;

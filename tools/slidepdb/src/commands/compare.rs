@@ -64,19 +64,25 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     })?;
     let means = comparison.means();
     if !means.is_empty() {
-        let header = ["algorithm", "heuristic", "length", "optimal", "expanded", "generated", "peak memory", "seconds"];
+        let header = [
+            "algorithm",
+            "heuristic",
+            "finished",
+            "length",
+            "optimal",
+            "expanded",
+            "generated",
+            "peak memory",
+            "seconds",
+        ];
         output.print_text(&format!("{}\n{}", comparison.title(), table(&header, 2, means.iter().map(cells))))?;
+        comparison.notes().iter().try_for_each(|note| output.print_text(note))?;
         files::write(arguments.plot.as_ref(), || comparison.plot())?;
     }
     Ok(status.max(Status::of_limit(has_hit_a_limit || console.is_cancelled())))
 }
 
 fn cells(means: &Means) -> Vec<String> {
-    let length = match means.length {
-        Some(length) if means.solved == means.boards => short(length),
-        Some(length) => format!("{} ({} stopped)", short(length), means.boards - means.solved),
-        None => "stopped".into(),
-    };
     let optimal = match means.optimal {
         0 => "not proven".into(),
         all if all == means.boards => "yes".into(),
@@ -85,11 +91,12 @@ fn cells(means: &Means) -> Vec<String> {
     vec![
         means.algorithm.into(),
         means.heuristic.unwrap_or_default().into(),
-        length,
+        format!("{} of {}", means.finished, means.boards),
+        means.length.map_or("stopped".into(), short),
         optimal,
-        format!("{:.0}", means.expanded),
-        format!("{:.0}", means.generated),
-        means.peak_bytes.map(bytes).unwrap_or_default(),
-        format!("{:.4}", means.seconds),
+        means.mark(format!("{:.0}", means.expanded)),
+        means.mark(format!("{:.0}", means.generated)),
+        means.peak_bytes.map(|count| means.mark(bytes(count))).unwrap_or_default(),
+        means.mark(format!("{:.4}", means.seconds)),
     ]
 }

@@ -1,0 +1,79 @@
+//! Linear and logarithmic axes. A *place* is a value on a linear axis, and its logarithm on the other.
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::Ranged;
+
+#[derive(Clone, Copy)]
+pub enum Axis {
+    Linear(&'static str),
+    Log(&'static str),
+}
+
+impl Axis {
+    pub(super) fn place(self, value: f64) -> f64 {
+        if let Self::Log(_) = self { value.log10() } else { value }
+    }
+
+    /// The label of a tick, with all the digits of its round value, so that no two ticks read the same.
+    pub(super) fn label(self, place: f64) -> String {
+        let value = if let Self::Log(_) = self { 10f64.powf(place) } else { place };
+        let round: f64 = format!("{value:.9e}").parse().unwrap_or(value);
+        if round == 0.0 || (1e-3..1e5).contains(&round.abs()) {
+            format!("{}", round + 0.0)
+        } else {
+            format!("{round:e}")
+        }
+    }
+
+    pub(super) fn name(self) -> String {
+        match self {
+            Self::Linear(name) => name.to_owned(),
+            Self::Log(name) => format!("{name} (log scale)"),
+        }
+    }
+
+    /// The range of places that holds `values`, with a margin.
+    pub(super) fn range(self, values: impl Iterator<Item = f64>) -> Range<f64> {
+        let places = values.map(|value| self.place(value)).filter(|place| place.is_finite());
+        let (low, high) =
+            places.map(|place| (place, place)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let margin = if high - low > 1e-6 * high.abs().max(1e-3) { (high - low) / 20.0 } else { 0.5 };
+        low - margin..high + margin
+    }
+}
+
+/// An axis over a range of places. A logarithmic one has its ticks at round values, not at round places.
+pub(super) struct Scale(pub Axis, pub RangedCoordf64);
+
+impl Ranged for Scale {
+    type FormatOption = DefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, place: &f64, pixels: (i32, i32)) -> i32 {
+        self.1.map(place, pixels)
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        let Range { start, end } = self.range();
+        let digits: &[f64] = match (self.0, end - start) {
+            (Axis::Linear(_), _) => return self.1.key_points(hint),
+            (_, 8.0..) => return self.1.key_points(hint).into_iter().filter(|place| place.fract() == 0.0).collect(),
+            (_, 2.5..) => &[1.0],
+            (_, 1.0..) => &[1.0, 2.0, 5.0],
+            (_, 0.3..) => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
+            _ => {
+                let values = RangedCoordf64::from(10f64.powf(start)..10f64.powf(end)).key_points(hint);
+                return values.into_iter().map(f64::log10).collect();
+            }
+        };
+        let decades = (start.floor() as i32..=end.ceil() as i32).map(f64::from);
+        let places = decades.flat_map(|decade| digits.iter().map(move |digit| decade + digit.log10()));
+        places.filter(|place| (start..end).contains(place)).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.1.range()
+    }
+}

@@ -1,0 +1,142 @@
+//! Plots, as SVG.
+mod axis;
+mod bars;
+mod style;
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use slidepdb_research::Interval;
+
+pub use self::axis::Axis;
+use self::axis::Scale;
+pub use self::bars::{Bar, Bars, draw_bars};
+use self::style::{colour, marker};
+use crate::text::printable;
+
+const FONT: &str = "sans-serif";
+/// Lengths in pixels.
+const PANEL: (i32, i32) = (520, 380);
+const ROW: i32 = 22;
+const LETTER: i32 = 7;
+const TITLE_LETTER: i32 = 10;
+
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+/// A mean, and the ends of its interval.
+#[derive(Clone, Copy)]
+pub struct Spread([f64; 3]);
+
+impl From<f64> for Spread {
+    fn from(value: f64) -> Self {
+        Self([value; 3])
+    }
+}
+
+impl From<Interval> for Spread {
+    fn from(interval: Interval) -> Self {
+        Self([interval.mean, interval.low, interval.high])
+    }
+}
+
+/// A line through points that have error bars.
+pub type Series = Vec<(f64, Spread)>;
+
+/// One panel, with a series for each name of the legend.
+pub struct Chart {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+}
+
+/// The SVG of `charts` side by side, above one legend of `names`.
+pub fn draw_charts(title: &str, names: &[String], charts: &[Chart]) -> String {
+    let width = (PANEL.0 * charts.len() as i32).max(110 + text_width(names));
+    draw_svg(title, (width, PANEL.1 + ROW * (names.len() as i32 + 2)), |area| {
+        let (panels, legend) = area.split_vertically(PANEL.1);
+        panels
+            .split_evenly((1, charts.len()))
+            .iter()
+            .zip(charts)
+            .try_for_each(|(area, chart)| draw_chart(area, chart))?;
+        for (series, name) in names.iter().enumerate() {
+            let middle = ROW * series as i32 + 8;
+            legend.draw(&PathElement::new([(62, middle), (90, middle)], colour(series).stroke_width(2)))?;
+            draw_marker(&legend, series, (76, middle))?;
+            legend.draw(&text(name, (98, middle), HPos::Left))?;
+        }
+        Ok(())
+    })
+}
+
+/// Each value of `histogram` that occurs, with its share.
+pub fn histogram_series(histogram: &[u64]) -> Series {
+    let total: f64 = histogram.iter().map(|&count| count as f64).sum();
+    let occurring = histogram.iter().zip(0..).filter(|&(&count, _)| count > 0);
+    occurring.map(|(&count, value)| (f64::from(value), (count as f64 / total).into())).collect()
+}
+
+fn draw_svg(title: &str, (width, height): (i32, i32), draw: impl FnOnce(&Area<'_>) -> Drawn) -> String {
+    let size = (width.max(TITLE_LETTER * title.chars().count() as i32) as u32, height as u32);
+    let mut svg = String::new();
+    let area = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+    let titled = area.fill(&WHITE).and_then(|()| area.margin(6, 0, 0, 0).titled(&printable(title), (FONT, 20)));
+    titled.and_then(|titled| draw(&titled)).and_then(|()| area.present()).expect("a string takes any drawing");
+    drop(area);
+    svg
+}
+
+fn text(words: &str, at: (i32, i32), side: HPos) -> Text<'static, (i32, i32), String> {
+    Text::new(printable(words), at, TextStyle::from((FONT, 15)).pos(Pos::new(side, VPos::Center)))
+}
+
+/// The pixels that the longest of `lines` takes.
+fn text_width(lines: &[String]) -> i32 {
+    LETTER * lines.iter().map(|line| line.chars().count() as i32).max().unwrap_or(0)
+}
+
+fn draw_marker(area: &Area<'_>, series: usize, (x, y): (i32, i32)) -> Drawn {
+    let (corners, is_hollow) = marker(series);
+    let corners: Vec<_> = corners.into_iter().map(|(right, down)| (x + right, y + down)).collect();
+    area.draw(&Polygon::new(corners.clone(), if is_hollow { WHITE.filled() } else { colour(series).filled() }))?;
+    if is_hollow { area.draw(&PathElement::new(corners, colour(series))) } else { Ok(()) }
+}
+
+fn draw_chart(area: &Area<'_>, Chart { x, y, series }: &Chart) -> Drawn {
+    let points = || series.iter().flatten();
+    // An interval that reaches down to nearly 0 would squeeze all else into the top of a logarithmic axis.
+    let ends = points().flat_map(|&(_, Spread([mean, low, high]))| [low.max(mean / 3.0), high, mean]);
+    let (x_range, y_range) = (x.range(points().map(|point| point.0)), y.range(ends));
+    let mut builder = ChartBuilder::on(area);
+    let mut chart = builder
+        .margin(12)
+        .x_label_area_size(44)
+        .y_label_area_size(88)
+        .build_cartesian_2d(Scale(*x, x_range.into()), Scale(*y, y_range.clone().into()))?;
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .bold_line_style(BLACK.mix(0.1))
+        .label_style((FONT, 15))
+        .x_labels(7)
+        .x_desc(x.name())
+        .y_desc(y.name())
+        .x_label_formatter(&|&place| x.label(place))
+        .y_label_formatter(&|&place| y.label(place))
+        .draw()?;
+    let (left, top) = area.get_base_pixel();
+    for (number, series) in series.iter().enumerate() {
+        let placed = series.iter().map(|&(at, Spread(values))| (x.place(at), values.map(|value| y.place(value))));
+        let placed: Vec<_> = placed.filter(|(at, [mean, ..])| at.is_finite() && mean.is_finite()).collect();
+        let within = |place: f64| place.clamp(y_range.start, y_range.end);
+        let line = |points: Vec<(f64, f64)>| PathElement::new(points, colour(number).stroke_width(2));
+        chart.draw_series([line(placed.iter().map(|&(at, [mean, ..])| (at, mean)).collect())])?;
+        let errors = placed.iter().filter(|(_, [_, low, high])| low < high);
+        chart.draw_series(errors.map(|&(at, [_, low, high])| line(vec![(at, within(low)), (at, within(high))])))?;
+        for (x, y) in placed.iter().map(|&(at, [mean, ..])| chart.backend_coord(&(at, mean))) {
+            draw_marker(area, number, (x - left, y - top))?;
+        }
+    }
+    Ok(())
+}
