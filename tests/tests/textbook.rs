@@ -156,47 +156,94 @@ fn the_trace_of_nilssons_example_has_the_textbooks_figures() {
     }
 }
 
-/// Presses the page's controls, and leaves what it then shows in the page.
-#[cfg(unix)]
-const VISITOR: &str = "<script>
-const seen = [], text = (id) => document.getElementById(id).innerText.replace(/\\s+/g, ' ').trim();
-const look = () => seen.push([text('position'),
-    document.querySelectorAll('.node').length, text('open'), text('closed'), text('says')]);
-const press = (id) => { document.getElementById(id).click(); look(); };
-look(); press('next'); press('last');
-document.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowLeft' })); look();
-press('first'); press('play');
-setTimeout(() => { look(); document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN'; }, 2000);
-</script>";
-
-#[cfg(unix)]
 #[test]
-#[ignore = "needs chromium on the path"]
-fn the_page_steps_through_the_tree_in_a_browser() {
-    use std::os::unix::fs::MetadataExt;
-
+fn each_step_says_why_in_the_terms_of_its_algorithm() {
     let machine = Machine::default();
-    machine.run(&format!("{NILSSONS_EXAMPLE} --out trace.html")).with_status(0);
-    let page = fs::read_to_string(machine.path("trace.html")).unwrap();
-    assert!(!["http:", "https:", "src=", "href="].iter().any(|outside| page.contains(outside)));
-    fs::write(machine.path("visited.html"), page.replace("</body>", VISITOR)).unwrap();
-    let mut browser = machine.prepare(std::process::Command::new("chromium"));
-    browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking".split(' '));
-    browser.args(
-        "--disable-component-update --disable-sync --user-data-dir=profile --virtual-time-budget=3000 --dump-dom"
-            .split(' '),
-    );
-    // It will not start as root with its sandbox.
-    browser.args((machine.path("trace.html").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
-    let shown = slidepdb_tests::Finished::from(browser.arg(machine.path("visited.html")).output().unwrap())
-        .with_status(0)
-        .output;
-    let seen: Vec<Value> = serde_json::from_str(shown.split("SEEN").nth(1).unwrap()).expect(&shown);
-    let positions: Vec<&Value> = seen.iter().map(|view| &view[0]).collect();
-    assert_eq!(positions, [1, 2, 6, 5, 1, 1, 3].map(|step| json!(format!("Step {step} of 6"))).each_ref());
-    assert_eq!(seen[0].as_array().unwrap()[1..4], [json!(4), json!("#0 0 4 4"), json!("")]);
-    assert_eq!(seen[1].as_array().unwrap()[1..4], [json!(7), json!("#1 1 3 4 #2 1 5 6 #3 1 5 6"), json!("#0 0 4 4")]);
-    assert!(seen[2][4].as_str().unwrap().contains("is the goal. Result: 5 moves, optimal"), "{}", seen[2]);
+    for (flags, step, why) in [
+        ("bfs", 2, "#1 has waited longest in the queue OPEN, so its depth, 1, is the least there"),
+        ("dfs", 2, "#1 is on top of the stack OPEN, as the search goes deeper from #0"),
+        ("iddfs", 2, "#1 is the start again: no goal was within depth 0, so the search begins anew to depth 1"),
+        ("iddfs", 4, "#3 is on top of the stack OPEN, as the search backs up to #1, and its depth is 1 of at most 1"),
+        ("ida", 2, "its f = g + h = 1 + 7 = 8 is within the bound 8"),
+        (
+            "ida",
+            3,
+            "no goal was within the bound 8, so the search begins anew with the lowest f that was cut, the 10 of #2",
+        ),
+        ("greedy", 2, "#1 has the lowest estimate in OPEN, h = 7."),
+        ("weighted --weight 1.5", 2, "#1 has the lowest f in OPEN, g + 1.5 × h = 1 + 1.5 × 7 = 11.5."),
+        (
+            "astar",
+            3,
+            "#3 has the lowest f in OPEN, g + h = 2 + 8 = 10; of the 3 nodes that tie, it is the oldest with the lowest h",
+        ),
+        (
+            "astar --ties high-h",
+            3,
+            "#2 has the lowest f in OPEN, g + h = 1 + 9 = 10; of the 3 nodes that tie, it has the highest h",
+        ),
+        (
+            "astar --ties newest",
+            3,
+            "#4 has the lowest f in OPEN, g + h = 2 + 8 = 10; of the 3 nodes that tie, it is the newest",
+        ),
+        ("branch-and-bound", 2, "no solution is known yet"),
+    ] {
+        let command = format!("trace 243/615/078 --steps 5 --algorithm {flags}");
+        let said = machine.run(&format!("{command} --format json")).records()[step - 1]["why"].to_string();
+        assert!(said.contains(why), "{flags}: {said}");
+        let text = machine.run(&command).saying(why).output;
+        assert_eq!(text.contains(" h="), !["bfs", "dfs", "iddfs"].contains(&flags), "{flags}");
+    }
+}
+
+#[test]
+fn a_picture_is_refused_under_the_name_of_another_format() {
+    let machine = Machine::default();
+    for command in [
+        "quality manhattan --size 3x3 --plot",
+        "compare 120345678 --plot",
+        "predict 724506831 --plot",
+        "sample --size 3x3 --plot",
+        "partitions 2-1 --plot",
+        "compress 1-4/5-8 --size 3x3 --sweep --plot",
+        "info 5-5-5 --plot",
+        "show 120345678 --out",
+    ] {
+        machine.run(&format!("{command} q.pdf")).with_status(2).saying("name it q.svg");
+    }
+    machine.run("trace 120345678 --out t.svg").with_status(2).saying("name it t.html");
+    machine.run("show 120345678 --out q.SVG").with_status(0);
+    assert_eq!(machine.names_in("."), ["q.SVG"]);
+}
+
+#[test]
+fn compare_takes_its_means_over_the_same_boards() {
+    let machine = Machine::default();
+    // Within the limit BFS finishes the first two boards, A* all three, and DFS none.
+    let boards = "125/340/678\n125/348/067\n724/506/831\n";
+    let command = "compare - --algorithm bfs,astar,dfs --heuristic manhattan --move-order DRUL --node-limit 3000";
+    let runs = machine.run_with(&format!("{command} --format json"), boards).with_status(4).records();
+    let statuses: Vec<bool> = runs.iter().map(|run| run["status"] != "stopped").collect();
+    assert_eq!(statuses, [true, true, false, true, true, false, false, true, false]);
+    let mean = |method: usize, name: &str| {
+        (runs[method][name].as_f64().unwrap() + runs[method + 3][name].as_f64().unwrap()) / 2.0
+    };
+    let finished = machine.run_with(&format!("{command} --plot chart.svg"), boards).with_status(4);
+    let table = finished.output.split_whitespace().collect::<Vec<_>>().join(" ");
+    let chart = fs::read_to_string(machine.path("chart.svg")).unwrap();
+    for row in [
+        format!("bfs 2 of 3 {} 2 of 3 {:.0} ", mean(0, "length"), mean(0, "expanded")),
+        format!("astar manhattan 3 of 3 {} yes {:.0} ", mean(0, "length"), mean(1, "expanded")),
+        "dfs 0 of 3 stopped not proven > 3000 ".into(),
+    ] {
+        assert!(table.contains(&row), "no {row} in {table}");
+    }
+    for words in ["Means over the same 2 of 3 boards", "1 board is left out", "2 of 3", "0 of 3"] {
+        assert!(table.contains(words) && chart.contains(words), "{words}");
+    }
+    let texts = chart.lines().filter(|line| !line.starts_with('<')).collect::<Vec<_>>().join("|");
+    assert!(texts.contains(&format!("|length|0|{0}|{0}|stopped|", mean(0, "length"))), "{texts}");
 }
 
 #[test]

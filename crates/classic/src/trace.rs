@@ -80,6 +80,17 @@ pub struct TraceStep {
     pub changes: [ListChange; 2],
 }
 
+impl TraceStep {
+    /// OPEN and CLOSED as each of a trace's `steps` begins, from their changes.
+    #[doc(hidden)]
+    pub fn replay_lists(steps: &[Self]) -> impl Iterator<Item = [Vec<usize>; 2]> {
+        steps.iter().scan([Vec::new(), Vec::new()], |lists, step| {
+            step.changes.iter().zip(&mut *lists).for_each(|(change, list)| change.apply(list));
+            Some(lists.clone())
+        })
+    }
+}
+
 /// What turns one list of nodes into the next. The nodes that both have are in the same order.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
@@ -125,11 +136,8 @@ impl<P: Problem> Default for Trace<P> {
 impl<P: Problem> Trace<P> {
     /// Gives each step the whole of OPEN and CLOSED.
     pub(crate) fn fill_lists(&mut self) {
-        let mut lists = [Vec::new(), Vec::new()];
-        for step in &mut self.steps {
-            step.changes.iter().zip(&mut lists).for_each(|(change, list)| change.apply(list));
-            [step.open, step.closed] = lists.clone();
-        }
+        let lists: Vec<_> = TraceStep::replay_lists(&self.steps).collect();
+        self.steps.iter_mut().zip(lists).for_each(|(step, lists)| [step.open, step.closed] = lists);
     }
 }
 

@@ -1,18 +1,19 @@
 //! Follows a textbook algorithm step by step.
+mod page;
 mod steps;
+mod wording;
 
-use slidepdb_classic::{Fate, TraceStep};
+use slidepdb_classic::{self as classic, Fate, Ties, TraceStep};
 use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, Step};
 
 pub use self::steps::TracedStep;
-use crate::defaults::{MAX_TRACED_STEPS, TRACED_STEPS};
+use crate::defaults::{MAX_TRACED_STEPS, TRACED_STEPS, WEIGHT};
 use crate::method::{Guidance, Method, solver_option};
-use crate::request::Setting;
 use crate::{Algorithm, Answer, Engine, Error, Instance, Limits, Result};
 
 /// What a traced node takes, and each of its cells, with its part of the largest record or of the page.
-const NODE_BYTES: u64 = 300;
+const NODE_BYTES: u64 = 600;
 const CELL_BYTES: u64 = 20;
 
 /// All nodes and steps of one search.
@@ -25,6 +26,21 @@ pub struct Trace {
     pub title: String,
     nodes: Vec<Node>,
     steps: Vec<TraceStep>,
+    /// Those of IDA* and iterative deepening.
+    iterations: Vec<Iteration>,
+    algorithm: classic::Algorithm,
+    ties: Ties,
+    weight: f64,
+}
+
+/// One search from the start, within a bound.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Iteration {
+    bound: usize,
+    first_step: usize,
+    /// The first node that the iteration before has cut with the lowest `f`, which has become this bound.
+    raised_by: Option<usize>,
 }
 
 /// A node of the search tree. Nodes are numbered in the order in which they were made.
@@ -63,15 +79,14 @@ impl Engine {
         let method =
             Method::in_textbook(algorithm, own.or(request.heuristic.map(Guidance::Named)).unwrap_or(by_default))?;
         let (board, target) = self.solvable(instance, observer)?;
-        let reads = |setting| {
-            !matches!(setting, Setting::Moves | Setting::Runs) && method.reads(setting, request, board.size())
-        };
+        let reads = |setting| method.reads(setting, request, board.size());
         self.note_unread(&format!("a trace of {}", method.describe(board.size())), reads, observer);
 
         let open = request.threads.run(|| self.open_heuristic(method.guidance, &target.puzzle, observer))?;
         let (problem, node_bytes) =
             (self.problem(&target.puzzle, board, &open), NODE_BYTES + CELL_BYTES * board.size().cells() as u64);
         let (outcome, trace) = self.search(traced, limits).trace_changes(&problem, node_bytes, observer);
+        let iterations = iterations_of(&trace);
         let nodes = trace.nodes.into_iter().map(|node| Node {
             board: node.state,
             parent: node.parent,
@@ -90,6 +105,21 @@ impl Engine {
             title: format!("{}, from {start} to {goal}", method.describe(board.size())),
             nodes: nodes.collect(),
             steps: trace.steps,
+            iterations,
+            algorithm: traced,
+            ties: request.ties.unwrap_or_default(),
+            weight: request.weight.unwrap_or(WEIGHT),
         })
     }
+}
+
+fn iterations_of<P: classic::Problem>(classic::Trace { nodes, steps, .. }: &classic::Trace<P>) -> Vec<Iteration> {
+    let mut root_before = 0;
+    let beginnings = steps.iter().enumerate().filter(|(_, step)| nodes[step.node].parent.is_none());
+    let iterations = beginnings.filter_map(|(first_step, step)| {
+        let (bound, mut before) = (step.bound?, std::mem::replace(&mut root_before, step.node)..step.node);
+        let raised_by = before.find(|&number| nodes[number].fate == Fate::Cut && nodes[number].f == bound as f64);
+        Some(Iteration { bound, first_step, raised_by })
+    });
+    iterations.collect()
 }

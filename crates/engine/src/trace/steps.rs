@@ -1,10 +1,11 @@
-//! A trace as text, as records and as a page.
+//! A trace as text and as records.
 use serde::Serialize;
 use serde_json::{Value, json};
-use slidepdb_classic::{Action, Fate, TraceStep};
+use slidepdb_classic::TraceStep;
 use slidepdb_puzzle::Layout;
 
 use super::Trace;
+use super::wording::action;
 use crate::{Status, text};
 
 /// The text of a step shows this much of OPEN and of CLOSED.
@@ -36,7 +37,14 @@ impl TracedStep<'_> {
             status: last.map(|answer| answer.status),
             length: last.and_then(|answer| answer.length()),
             moves: last.and_then(|_| trace.letters()),
+            iteration: trace.iteration_of(self.number).map(|iteration| iteration + 1),
+            why: self.why(),
         }
+    }
+
+    /// Why the step takes its node from OPEN, in the algorithm's own terms.
+    pub fn why(&self) -> String {
+        self.trace.why(self.number, &self.open)
     }
 
     /// The step for people. It begins with a line break.
@@ -51,21 +59,26 @@ impl TracedStep<'_> {
         let line = |number: usize| {
             let node = &trace.nodes[number];
             let board = trace.layout().write(&node.board);
-            format!("#{number:<3} {board}  g={} h={} f={}", node.g, node.h, trace.f(number))
+            if trace.algorithm.is_informed() {
+                format!("#{number:<3} {board}  g={} h={} f={}", node.g, node.h, trace.f(number))
+            } else {
+                format!("#{number:<3} {board}  depth={}", node.g)
+            }
         };
         let bound = step.bound.map(|bound| format!(", bound {bound}")).unwrap_or_default();
         let mut text = format!(
-            "\nstep {}{bound}\n  OPEN  {}\n  CLOSED{}\n  take   {}  {}",
+            "\nstep {}{bound}\n  OPEN  {}\n  CLOSED{}\n  why    {}\n  take   {}  {}",
             self.number + 1,
             list(&self.open),
             list(&self.closed),
+            self.why(),
             line(step.node),
             action(step).1
         );
         for child in step.children.clone() {
             let node = &trace.nodes[child];
             let letter = node.last_move.map_or(' ', |step| step.letter());
-            text += &format!("\n       {letter} {}  {}", line(child), fate(node.fate).1);
+            text += &format!("\n       {letter} {}  {}", line(child), trace.fate(node.fate).1);
         }
         text
     }
@@ -83,6 +96,8 @@ struct Record {
     status: Option<Status>,
     length: Option<usize>,
     moves: Option<String>,
+    iteration: Option<usize>,
+    why: String,
 }
 
 #[derive(Serialize)]
@@ -96,7 +111,7 @@ struct NodeRecord {
 
 /// A node with where it comes from, and what became of it.
 #[derive(Serialize)]
-struct ChildRecord {
+pub(super) struct ChildRecord {
     #[serde(flatten)]
     node: NodeRecord,
     parent: Option<usize>,
@@ -108,12 +123,8 @@ struct ChildRecord {
 impl Trace {
     /// The steps, in order. Each is made from the one before, so that the trace holds only what changes.
     pub fn steps(&self) -> impl Iterator<Item = TracedStep<'_>> {
-        let mut lists = [Vec::new(), Vec::new()];
-        self.steps.iter().enumerate().map(move |(number, step)| {
-            step.changes.iter().zip(&mut lists).for_each(|(change, list)| change.apply(list));
-            let [open, closed] = lists.clone();
-            TracedStep { trace: self, number, open, closed }
-        })
+        let lists = TraceStep::replay_lists(&self.steps).enumerate();
+        lists.map(|(number, [open, closed])| TracedStep { trace: self, number, open, closed })
     }
 
     /// How the search has ended, in words.
@@ -124,36 +135,12 @@ impl Trace {
         format!("{}{way} ({} expanded, {} generated){stop}", answer.verdict(), answer.expanded, answer.generated)
     }
 
-    /// A page that steps through the search tree. It is one HTML file, with no outside script, style or font.
-    pub fn page(&self) -> String {
-        let step = |step: &TraceStep| {
-            let TraceStep { changes, node, children, bound, .. } = step;
-            let ((action, says), [open, closed]) =
-                (action(step), changes.each_ref().map(|one| (&one.removed, &one.inserted)));
-            json!({
-                "open": open,
-                "closed": closed,
-                "node": node,
-                "children": [children.start, children.end],
-                "bound": bound,
-                "action": action,
-                "says": says,
-            })
-        };
-        let dimensions = self.nodes.first().map(|root| self.layout().dimensions(root.board.size()));
-        let about = json!({
-            "title": self.title,
-            "ending": self.ending(),
-            "width": dimensions.map(|dimensions| dimensions.stacked().width()),
-            "height": dimensions.map(|dimensions| dimensions.height()),
-        });
-        let nodes: String = (0..self.nodes.len()).map(|number| format!("{},", json!(self.child(number)))).collect();
-        let steps: String = self.steps.iter().map(|one| format!("{},", step(one))).collect();
-        let data = format!("const trace = {about}, nodes = [{nodes}], steps = [{steps}];\n").replace('<', "\\u003c");
-        include_str!("page.html").replace("/* script */", &(data + include_str!("page.js")))
+    /// The place of a step's iteration, if the algorithm has any.
+    pub(super) fn iteration_of(&self, step: usize) -> Option<usize> {
+        self.iterations.partition_point(|iteration| iteration.first_step <= step).checked_sub(1)
     }
 
-    fn layout(&self) -> &Layout {
+    pub(super) fn layout(&self) -> &Layout {
         &self.answer.subject.layout
     }
 
@@ -162,7 +149,7 @@ impl Trace {
     }
 
     /// A node's `f`: whole where it is whole, and otherwise without the noise of floating point.
-    fn f(&self, number: usize) -> Value {
+    pub(super) fn f(&self, number: usize) -> Value {
         let f = self.nodes[number].f;
         if f.fract() == 0.0 { json!(f as u64) } else { json!((f * 1e6).round() / 1e6) }
     }
@@ -172,31 +159,9 @@ impl Trace {
         NodeRecord { number, board: text::cells(self.layout(), &node.board), g: node.g, h: node.h, f: self.f(number) }
     }
 
-    fn child(&self, number: usize) -> ChildRecord {
-        let (node, (fate, says)) = (&self.nodes[number], fate(self.nodes[number].fate));
+    pub(super) fn child(&self, number: usize) -> ChildRecord {
+        let (node, (fate, says)) = (&self.nodes[number], self.fate(self.nodes[number].fate));
         let r#move = node.last_move.map(|step| step.letter());
         ChildRecord { node: self.node(number), parent: node.parent, r#move, fate, says }
-    }
-}
-
-/// A step's action, as a name for programs and in words for people.
-fn action(step: &TraceStep) -> (&'static str, &'static str) {
-    match step.action {
-        Action::Expand => ("expand", "is expanded"),
-        Action::Goal => ("goal", "is the goal"),
-        Action::Leave => ("leave", "is at the depth limit"),
-        Action::Discard => ("discard", "cannot beat the best solution, nor can the rest of OPEN"),
-        _ => ("stop", "is where a limit ends the search"),
-    }
-}
-
-fn fate(fate: Fate) -> (&'static str, String) {
-    match fate {
-        Fate::Known => ("known", "dropped: reached before".into()),
-        Fate::Replaced(other) => ("replaced", format!("into OPEN, in place of #{other}")),
-        Fate::Reopened(other) => ("reopened", format!("into OPEN, and #{other} leaves CLOSED")),
-        Fate::Cut => ("cut", "dropped: f is too high".into()),
-        Fate::Best => ("best", "the best solution so far".into()),
-        _ => ("opened", "into OPEN".into()),
     }
 }

@@ -1,0 +1,84 @@
+// A list of nodes, such as OPEN. Only the rows in view are on the page, since a list can have thousands.
+import { byId, html, nodeLink } from "./dom.js";
+import { nodes, VALUE_NAMES, valuesOf } from "./trace.js";
+
+/** In pixels. */
+const ROW_HEIGHT = 24;
+/** The letters that each column needs, with room between the columns. */
+const COLUMN_LETTERS = [
+  `#${nodes.length}`.length + 2,
+  ...VALUE_NAMES.map(
+    (name, place) => 1 + Math.max(name.length, ...nodes.map((node) => `${valuesOf(node)[place]}`.length)),
+  ),
+];
+
+export class NodeList {
+  #count = html("span", { class: "count" });
+  #rows = html("div", { class: "rows", role: "rowgroup" });
+  #scroller = html("div", { class: "scroller", tabindex: 0 }, this.#rows);
+  /** @type {number[]} */
+  #numbers = [];
+  /** @type {number | undefined} */
+  #marked;
+
+  /**
+   * Adds an empty list to the page.
+   * @param {string} id
+   * @param {string} name
+   * @param {string} order What its order means.
+   */
+  constructor(id, name, order) {
+    const names = ["node", ...VALUE_NAMES].map((text) => html("span", { role: "columnheader" }, text));
+    const header = html("div", { class: "row header", role: "row" }, ...names);
+    const table = html("div", { role: "table", "aria-label": name }, header, this.#scroller);
+    const heading = html("h2", {}, `${name} `, this.#count, html("small", {}, order));
+    const columns = COLUMN_LETTERS.map((letters) => `${letters}fr`).join(" ");
+    const style = `--columns: ${columns}; --letters: ${COLUMN_LETTERS.reduce((sum, letters) => sum + letters)}`;
+    byId("lists", HTMLElement).append(html("section", { id, style }, heading, table));
+    this.#scroller.addEventListener("scroll", () => this.#fill());
+    new ResizeObserver(() => this.#fill()).observe(this.#scroller);
+  }
+
+  /**
+   * @param {number[]} numbers
+   * @param {"start" | "end"} shownEnd The end that is scrolled to.
+   * @param {number} [marked] The node whose row stands out.
+   */
+  show(numbers, shownEnd, marked) {
+    [this.#numbers, this.#marked] = [numbers, marked];
+    this.#count.textContent = `(${numbers.length})`;
+    this.#rows.replaceChildren();
+    this.#rows.style.height = `${numbers.length * ROW_HEIGHT}px`;
+    this.#scroller.scrollTop = shownEnd === "start" ? 0 : numbers.length * ROW_HEIGHT;
+    this.#fill();
+  }
+
+  /** Adds and removes rows at the ends alone, so that the row with the keyboard's focus keeps it. */
+  #fill() {
+    const { scrollTop, clientHeight } = this.#scroller;
+    const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - 2);
+    const end = Math.min(this.#numbers.length, Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT) + 2);
+    for (const row of [...this.#rows.children]) {
+      const place = Number(row.ariaRowIndex) - 1;
+      if (place < first || place >= end) row.remove();
+    }
+    let next = this.#rows.firstElementChild;
+    for (let place = first; place < end; place++) {
+      if (next?.ariaRowIndex === `${place + 1}`) next = next.nextElementSibling;
+      else this.#rows.insertBefore(this.#row(place), next);
+    }
+  }
+
+  /** @param {number} place */
+  #row(place) {
+    const node = nodes[this.#numbers[place]];
+    const cells = [nodeLink(node.number), ...valuesOf(node).map(String)];
+    const attributes = {
+      class: node.number === this.#marked ? "row marked" : "row",
+      role: "row",
+      "aria-rowindex": place + 1,
+      style: `top: ${place * ROW_HEIGHT}px; line-height: ${ROW_HEIGHT}px`,
+    };
+    return html("div", attributes, ...cells.map((cell) => html("span", { role: "cell" }, cell)));
+  }
+}

@@ -1,0 +1,130 @@
+// Holds the present step, and joins the controls to the parts that show it.
+import { keepInAddress, stepInAddress } from "./address.js";
+import { byId } from "./dom.js";
+import { explain, fillIterations } from "./explanation.js";
+import { fillKey } from "./key.js";
+import { watchKeyboard } from "./keyboard.js";
+import { NodeList } from "./lists.js";
+import { sceneAt } from "./scene.js";
+import { iterations, nodes, stepOf, steps, trace } from "./trace.js";
+import { TreeView } from "./view.js";
+
+/** In milliseconds. */
+const PLAY_DELAY = 900;
+const PAN_PIXELS = 120;
+const ZOOM_FACTOR = 1.4;
+const LAST_STEP = steps.length - 1;
+
+const slider = byId("slider", HTMLInputElement);
+const stepField = byId("step", HTMLInputElement);
+const nodeField = byId("node", HTMLInputElement);
+document.title = trace.title;
+Object.assign(byId("title", HTMLElement), { textContent: trace.title, title: trace.title });
+byId("step-count", HTMLElement).textContent = `of ${steps.length}`;
+slider.max = stepField.max = `${steps.length}`;
+nodeField.max = `${nodes.length - 1}`;
+fillKey();
+fillIterations();
+
+const isIterating = iterations.length > 0;
+const openList = new NodeList("open", "OPEN", "as the step begins");
+const closedList = new NodeList("closed", "CLOSED", isIterating ? "the present path" : "as the step begins");
+const cutList = isIterating ? new NodeList("cut", "Cut", "in this iteration") : null;
+const view = new TreeView(sceneAt(0), goToNode);
+let present = 0;
+let player = 0;
+
+/**
+ * Shows the step that is nearest to `wanted`.
+ * @param {number} wanted
+ * @param {number} [focus] The node to keep in sight, by default the end of the path.
+ */
+function show(wanted, focus) {
+  present = Math.max(0, Math.min(LAST_STEP, Math.round(wanted)));
+  const scene = sceneAt(present);
+  slider.value = stepField.value = `${present + 1}`;
+  for (const id of ["first", "back"]) byId(id, HTMLButtonElement).ariaDisabled = String(present === 0);
+  for (const id of ["next", "last"]) byId(id, HTMLButtonElement).ariaDisabled = String(present === LAST_STEP);
+  explain(scene);
+  openList.show(scene.open, "start", steps[present].node);
+  closedList.show(scene.closed, "end");
+  cutList?.show(scene.cut, "end", scene.lowestCut);
+  view.show(scene, focus ?? scene.path[scene.path.length - 1]);
+  keepInAddress(present);
+  if (present === LAST_STEP) setPlaying(false);
+}
+
+/** @param {number} number */
+function goToNode(number) {
+  show(stepOf(number), number);
+}
+
+/** @param {boolean} isPlaying */
+function setPlaying(isPlaying) {
+  clearInterval(player);
+  player = isPlaying ? window.setInterval(() => show(present + 1), PLAY_DELAY) : 0;
+  byId("play", HTMLButtonElement).textContent = isPlaying ? "Pause" : "Play";
+}
+
+/** By the id of the button. */
+const commands = {
+  first: () => show(0),
+  back: () => show(present - 1),
+  next: () => show(present + 1),
+  last: () => show(LAST_STEP),
+  play: () => {
+    if (present === LAST_STEP) show(0);
+    setPlaying(player === 0 && present < LAST_STEP);
+  },
+  smaller: () => view.zoom(1 / ZOOM_FACTOR),
+  larger: () => view.zoom(ZOOM_FACTOR),
+  whole: () => view.showWhole(),
+  present: () => view.showFocus(),
+};
+for (const [id, command] of Object.entries(commands)) byId(id, HTMLButtonElement).addEventListener("click", command);
+
+watchKeyboard({
+  ArrowLeft: commands.back,
+  ArrowRight: commands.next,
+  PageUp: () => show(present - 10),
+  PageDown: () => show(present + 10),
+  Home: commands.first,
+  End: commands.last,
+  " ": commands.play,
+  "-": commands.smaller,
+  "+": commands.larger,
+  "=": commands.larger,
+  w: commands.whole,
+  t: commands.present,
+  "Shift+ArrowLeft": () => view.pan([-PAN_PIXELS, 0]),
+  "Shift+ArrowRight": () => view.pan([PAN_PIXELS, 0]),
+  "Shift+ArrowUp": () => view.pan([0, -PAN_PIXELS]),
+  "Shift+ArrowDown": () => view.pan([0, PAN_PIXELS]),
+});
+
+slider.addEventListener("input", () => show(slider.valueAsNumber - 1));
+stepField.addEventListener("change", () => show(stepField.value === "" ? present : stepField.valueAsNumber - 1));
+nodeField.addEventListener("change", () => {
+  if (nodeField.value !== "" && nodeField.reportValidity()) goToNode(nodeField.valueAsNumber);
+});
+for (const field of [stepField, nodeField]) {
+  field.addEventListener("focus", () => {
+    setPlaying(false);
+    field.select();
+  });
+  // Leaving the field enters its number, and gives the arrow keys back to the steps.
+  field.addEventListener("keydown", ({ key }) => {
+    if (key !== "Enter" || (field === nodeField && !field.reportValidity())) return;
+    byId("tree", SVGSVGElement).focus({ preventScroll: true });
+  });
+}
+nodeField.addEventListener("blur", () => {
+  nodeField.value = "";
+});
+document.addEventListener("click", ({ target }) => {
+  const { node, step } = (target instanceof Element && target.closest("button")?.dataset) || {};
+  if (node !== undefined) goToNode(Number(node));
+  if (step !== undefined) show(Number(step));
+});
+window.addEventListener("hashchange", () => show(stepInAddress()));
+show(stepInAddress());
