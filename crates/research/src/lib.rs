@@ -20,6 +20,7 @@ mod collection;
 mod compress;
 mod growth;
 mod interval;
+mod journal;
 mod npy;
 mod partitions;
 mod quality;
@@ -34,6 +35,8 @@ pub use collection::Collection;
 pub use compress::{Recoding, SweepRow, sweep};
 pub use growth::Growth;
 pub use interval::Interval;
+#[doc(hidden)]
+pub use journal::{Journal, JournalKind};
 pub use npy::{write_samples, write_table};
 pub use partitions::{PartitionSearch, Ranked};
 pub use quality::{Quality, mean_expansions, quality};

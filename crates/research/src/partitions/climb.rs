@@ -3,8 +3,8 @@ use rustc_hash::FxHashSet;
 use slidepdb_pdb::{Error, Event, Observer};
 use slidepdb_puzzle::Random;
 
-use super::journal::Journal;
 use super::judge::{Judge, Tiles};
+use super::known::KnownEtas;
 use super::{Candidate, PartitionSearch};
 
 /// The swaps that lead out of a local optimum.
@@ -16,12 +16,11 @@ const TASK: &str = "trying partitions";
 /// The partitions that `search` tries, in order, each with its eta.
 pub(super) fn climb(
     search: &PartitionSearch,
-    journal: Journal,
+    known: KnownEtas,
     observer: &dyn Observer,
 ) -> Result<Vec<(f64, Candidate)>, Error> {
     let (judge, random) = (Judge::new(search, observer)?, Random::new(search.sampling.seed));
-    let mut climber =
-        Climber { search, judge, journal, random, tried: Vec::new(), seen: FxHashSet::default(), observer };
+    let mut climber = Climber { search, judge, known, random, tried: Vec::new(), seen: FxHashSet::default(), observer };
     let climbed = climber.climb_all();
     observer.report(Event::Progress { task: TASK, done: 1, total: 1 });
     climbed.map(|()| climber.tried)
@@ -30,7 +29,7 @@ pub(super) fn climb(
 struct Climber<'a> {
     search: &'a PartitionSearch,
     judge: Judge<'a>,
-    journal: Journal,
+    known: KnownEtas,
     random: Random,
     tried: Vec<(f64, Candidate)>,
     seen: FxHashSet<Candidate>,
@@ -79,7 +78,7 @@ impl Climber<'_> {
 
     fn eta(&mut self, candidate: &Candidate) -> Result<f64, Error> {
         let key = self.judge.standard_form(candidate);
-        let eta = self.journal.recall_or(&key, || self.judge.eta(&key, &[]))?;
+        let eta = self.known.recall_or(&key, || self.judge.eta(&key, &[]))?;
         if !self.is_done() && self.seen.insert(key.clone()) {
             self.tried.push((eta, key));
             let (done, total) = (self.tried.len() as u64, self.search.candidates as u64);

@@ -3,8 +3,8 @@
 //! All candidates are judged on the same sample of boards, so that their differences are far more exact than their
 //! values.
 mod climb;
-mod journal;
 mod judge;
+mod known;
 
 use std::path::PathBuf;
 
@@ -13,8 +13,8 @@ use slidepdb_pdb::{Error, Event, Kind, MAX_TILES, Observer, Partition};
 use slidepdb_puzzle::{Board, Tile};
 
 use self::climb::climb;
-use self::journal::Journal;
 use self::judge::{Judge, Tiles, members};
+use self::known::KnownEtas;
 use crate::{Collection, Sampling};
 
 /// The most partitions in a collection. With their reflections, that is all that the solver reads.
@@ -129,8 +129,8 @@ impl PartitionSearch {
         let shape = self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
         let (goal, kind, Sampling { boards, seed }) = (self.goal.identity(), self.kind.identity(), self.sampling);
         let settings = format!("{goal} [{shape}] {kind} {} {boards} {seed}", self.reflection);
-        let journal = Journal::open(self.journal.as_deref(), &settings)?;
-        let mut tried = climb(self, journal, observer)?;
+        let known = KnownEtas::open(self.journal.as_deref(), &settings)?;
+        let mut tried = climb(self, known, observer)?;
         tried.sort_by(|a, b| a.0.total_cmp(&b.0));
         tried
             .iter()
