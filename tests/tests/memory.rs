@@ -44,6 +44,9 @@ const COMMANDS: &[(&str, &str, Expected)] = &[
     ("compress bytes.spdb --sweep --factors 2 --samples 100 --solve 2 --walk 10", "30M", Refusal),
     ("quality manhattan --size 4x4 --samples 100 --check", "20M", Refusal),
     ("quality 6-6-3 --samples 1000 --solve 4", "20M", Refusal),
+    ("quality 6-6-3 --boards 4x4 --algorithm astar", "20M", Refusal),
+    ("quality manhattan 5-5-5 --boards 4x4 --algorithm astar", "40M", Status(4)),
+    ("quality manhattan hamming --boards many --per-board", "20M", Refusal),
     ("predict 5x5 --bound 96", "30M", Status(0)),
     ("partitions 5-5-5 --candidates 3 --samples 100000 --top 1 --solve 2", "20M", Refusal),
     ("sample --size 3x3 --count 30000 --out samples.npy", "20M", Refusal),
@@ -83,6 +86,7 @@ fn every_command_keeps_to_its_memory() {
         .shell("slidepdb random --size 5x5 --horizontal 1,2,3 --vertical 5,10 --walk 9999 --seed 1 >variant")
         .with_status(0);
     machine.run("build --size 5x5 --tiles 1-5 --encoding byte --out bytes.spdb").with_status(0);
+    machine.shell("slidepdb random --size 3x3 --count 8000 --walk 4 --seed 1 >many").with_status(0);
     machine.run("build --size 5x5 --tiles 1-5 --out bits.spdb").with_status(0);
     for &(line, limit, expected) in COMMANDS {
         let _ = fs::remove_dir_all(machine.path("store"));

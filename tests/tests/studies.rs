@@ -236,5 +236,9 @@ fn numpy_reads_samples_and_tables() {
 #[cfg(unix)]
 #[test]
 fn the_commands_of_the_study_work() {
-    assert!(Machine::default().follow("docs/study.md") >= 6);
+    let machine = Machine::default();
+    assert!(machine.follow("docs/study.md") >= 10);
+    assert!(fs::read_to_string(machine.path("table.tex")).unwrap().contains("best.toml & "));
+    assert!(fs::read_to_string(machine.path("figure.svg")).unwrap().contains("best.toml (50 of 50 solved)"));
+    assert_eq!(slidepdb_tests::read_csv(&machine.path("runs.csv")).len(), 100);
 }

@@ -230,7 +230,7 @@ impl Answer {
     }
 }
 
-fn status_of(length: Option<usize>, lower_bound: usize) -> Status {
+pub(crate) fn status_of(length: Option<usize>, lower_bound: usize) -> Status {
     length.map_or(Status::Stopped, |length| if length == lower_bound { Status::Optimal } else { Status::Found })
 }
 

@@ -7,8 +7,10 @@ use slidepdb_solver::SolveObserver;
 
 use crate::chart::{Bar, Bars, draw_bars};
 use crate::method::{Guidance, Method};
-use crate::text::{bytes, short};
-use crate::{Algorithm, Answer, Call, Engine, HeuristicName, Instance, Limits, Named, Result, Status, defaults};
+use crate::text::{bytes, marked, short};
+use crate::{
+    Algorithm, Answer, Call, Engine, HeuristicName, Instance, Limits, Named, Result, Status, Tabulation, defaults,
+};
 
 /// One search of a comparison. It serialises to the JSON line of `slidepdb compare`.
 #[derive(Clone, Debug, Serialize)]
@@ -218,8 +220,25 @@ impl Comparison<'_> {
         }
     }
 
+    /// A line for each method, with the notes on them.
+    pub fn table(&self) -> Tabulation {
+        let header = [
+            "algorithm",
+            "heuristic",
+            "finished",
+            "length",
+            "optimal",
+            "expanded",
+            "generated",
+            "peak memory",
+            "seconds",
+        ];
+        let notes = [vec![format!("{}.", self.title())], self.notes()].concat();
+        Tabulation { notes, ..Tabulation::new(&header, 2, self.means().iter().map(cells)) }
+    }
+
     /// What a reader must know of the means, where limits have stopped searches. Each is a sentence.
-    pub fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<String> {
         let means = self.means();
         let left_out = means.first().map_or(0, |means| means.boards - means.compared);
         let boards = if left_out == 1 { "1 board is".into() } else { format!("{left_out} boards are") };
@@ -227,7 +246,7 @@ impl Comparison<'_> {
             (left_out > 0).then(|| {
                 format!("{boards} left out of all means, since not every method has finished; the rest may be easier.")
             }),
-            means.iter().any(|means| means.stopped).then(|| "> marks the work that was done until a limit.".into()),
+            means.iter().any(|means| means.stopped).then(|| "A figure after > is the work until a limit.".into()),
         ];
         notes.into_iter().flatten().collect()
     }
@@ -252,7 +271,7 @@ impl Comparison<'_> {
         let work = |name, value: fn(&Means) -> Option<f64>, write: fn(f64) -> String| {
             let bar = |means: &Means| Bar {
                 value: value(means),
-                label: value(means).map_or("not measured".into(), |value| means.mark(write(value))),
+                label: value(means).map_or("not measured".into(), |value| marked(write(value), means.stopped)),
                 is_lower_bound: means.stopped,
             };
             Bars { name, bars: means.iter().map(bar).collect(), most: None }
@@ -271,11 +290,24 @@ impl Comparison<'_> {
     }
 }
 
-impl Means {
-    /// A `figure` of its work, with `>` before it if that is a [lower bound](Self::stopped).
-    pub fn mark(&self, figure: String) -> String {
-        if self.stopped { format!("> {figure}") } else { figure }
-    }
+fn cells(means: &Means) -> Vec<String> {
+    let mark = |figure| marked(figure, means.stopped);
+    let optimal = match means.optimal {
+        0 => "not proven".into(),
+        all if all == means.boards => "yes".into(),
+        some => format!("{some} of {}", means.boards),
+    };
+    vec![
+        means.algorithm.into(),
+        means.heuristic.unwrap_or_default().into(),
+        format!("{} of {}", means.finished, means.boards),
+        means.length.map_or("stopped".into(), short),
+        optimal,
+        mark(format!("{:.0}", means.expanded)),
+        mark(format!("{:.0}", means.generated)),
+        means.peak_bytes.map(|count| mark(bytes(count))).unwrap_or_default(),
+        mark(format!("{:.4}", means.seconds)),
+    ]
 }
 
 impl Totals {

@@ -35,6 +35,7 @@ mod request;
 mod research;
 mod solve;
 mod tables;
+mod tabulation;
 pub mod text;
 mod textbook;
 mod threads;
@@ -52,8 +53,8 @@ pub use names::{Algorithm, HeuristicName, Lookups, Named, Spelling};
 pub use output::OutputFile;
 pub use request::{Limits, Request};
 pub use research::{
-    MeanExpansions, PartitionsRequest, Prediction, QualityRequest, Ranking, SampleRequest, SampleSummary, StudyRequest,
-    StudyRow,
+    Benchmark, BenchmarkRow, BenchmarkRun, MeanExpansions, PartitionsRequest, Prediction, QualityRequest, Ranking,
+    SampleRequest, SampleSummary, StudyRequest, StudyRow,
 };
 pub use slidepdb_classic::{MoveOrder, Puzzle, Stop, Ties};
 pub use slidepdb_pdb::{Encoding, Event, FileInfo, Kind, Loss, Observer, PatternValue, Silent, Table};
@@ -67,6 +68,7 @@ pub use tables::{
     BuildPlan, BuildRequest, BuildStep, Cleaning, Estimator, Recoding, StoreFile, TableFile, Written, save_table,
     verify, write_npy,
 };
+pub use tabulation::Tabulation;
 pub use threads::Threads;
 pub use trace::{Trace, TracedStep};
 pub use variant::Variant;

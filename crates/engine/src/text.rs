@@ -56,6 +56,11 @@ pub fn short(number: f64) -> String {
     format!("{number:.*}", decimals as usize).parse().unwrap_or(number).to_string()
 }
 
+/// A `figure` of work, with `>` before it if a limit has stopped that work.
+pub(crate) fn marked(figure: String, is_stopped: bool) -> String {
+    if is_stopped { format!("> {figure}") } else { figure }
+}
+
 /// Users' text with nothing in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")

@@ -27,7 +27,9 @@ mod _native {
     #[pymodule_export]
     use crate::failure::{CheckpointError, TableError, UnsolvableError};
     #[pymodule_export]
-    use crate::research::{check_heuristic, cost, mean_expansions, predict, quality, sample, search_partitions, sweep};
+    use crate::research::{
+        benchmark, check_heuristic, cost, mean_expansions, predict, quality, sample, search_partitions, sweep,
+    };
     #[pymodule_export]
     use crate::solving::Batch;
     #[pymodule_export]

@@ -2,14 +2,16 @@
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use slidepdb_engine::{
-    self as engine, Interval, PartitionsRequest, SampleRequest, StudyRequest, defaults, text, write_samples,
+    self as engine, Interval, PartitionsRequest, QualityRequest, SampleRequest, StudyRequest, defaults, text,
+    write_samples,
 };
 
 use crate::arguments::{self, Arguments, expansions, integer, list};
 use crate::board::Board;
 use crate::engine::Engine;
 use crate::failure::{Fallible, bad_value};
-use crate::solving::{Counts, counts_of};
+use crate::solving::{Counts, about, counts_of};
+use crate::textbook::json;
 
 /// A mean, and its interval's ends.
 type Triple = (f64, f64, f64);
@@ -89,6 +91,37 @@ pub fn sweep(py: Python<'_>, engine: &Engine, arguments: Arguments<'_>) -> Falli
         })
     })?;
     Ok(rows)
+}
+
+/// The records of the rows and of the runs, the title, the table in Markdown and in LaTeX, and the plot.
+#[pyfunction]
+pub fn benchmark(engine: &Engine, boards: &Bound<'_, PyAny>, arguments: Arguments<'_>) -> Fallible<[String; 6]> {
+    let mut quality = QualityRequest::default();
+    quality.heuristics = arguments.get("heuristics", |names| list(names, arguments::path))?.unwrap_or_default();
+    quality.lookups = arguments.get("lookups", |names| list(names, arguments::name))?.unwrap_or_default();
+    let checkpoint = arguments.get("checkpoint", arguments::path)?;
+    let (instances, inputs) = match arguments.get("file", arguments::path)? {
+        Some(file) => {
+            (engine.engine.read_boards(&boards.extract::<Vec<u8>>()?, arguments.is_set("positions")?)?, vec![file])
+        }
+        None if arguments.is_set("positions")? => return Err(bad_value("positions goes with a file of boards")),
+        None => (engine.shape.instances(boards)?, Vec::new()),
+    };
+    if instances.is_empty() {
+        return Err(bad_value("boards: at least one is needed"));
+    }
+    engine.call(boards.py(), instances.first(), |engine, caller| {
+        engine.check_outputs(checkpoint.as_deref().as_slice(), &[&inputs[..], &quality.heuristics].concat())?;
+        let mut benchmark = engine.benchmark(&quality)?;
+        for (index, instance) in instances.iter().enumerate() {
+            let added = benchmark.add(instance, caller);
+            added.map_err(|error| if inputs.is_empty() { about(error, index, instances.len()) } else { error })?;
+        }
+        benchmark.run(checkpoint.as_deref(), caller, |_| Ok(()))?;
+        let (rows, table) = (benchmark.rows(), benchmark.table());
+        let runs: Vec<_> = rows.iter().flat_map(|row| &row.runs).collect();
+        Ok([json(&rows), json(&runs), benchmark.title(), table.markdown(), table.latex(), benchmark.plot()])
+    })
 }
 
 /// The samples as a `.npy` file.

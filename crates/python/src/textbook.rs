@@ -10,7 +10,7 @@ use crate::engine::Engine;
 use crate::failure::Fallible;
 use crate::solving::{about, fields_of};
 
-fn json(record: &impl Serialize) -> String {
+pub fn json(record: &impl Serialize) -> String {
     serde_json::to_string(record).expect("a record is plain data")
 }
 

@@ -36,6 +36,7 @@ CALLS = [
     (research.cost, {"boards": 2, **SMALL}),
     (research.check_heuristic, {"boards": 2, **SMALL}),
     (research.sweep, {"boards": 2, "samples": 9, "factors": [2], **SMALL}),
+    (research.benchmark, {"heuristics": ["manhattan"], "boards": [BOARD]}),
     (research.sample, {"count": 2, **SMALL}),
     (research.search_partitions, {"shape": "2-1", "samples": 9}),
 ]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import slidepdb
-from slidepdb import Board
+from slidepdb import Board, research
 
 EIGHT, NEAR = "7 2 4/5 0 6/8 3 1", "1 2 5/3 4 0/6 7 8"
 LARGE = str(slidepdb.random_boards("12x12", 1, seed=1)[0])
@@ -150,3 +150,19 @@ def test_random_boards_of_a_variant(command):
     records, _ = command("random", None, {"size": "3x3", "blocked": [0], "wrap": True, "seed": 5, "count": 4})
     boards = slidepdb.random_boards("3x3", 4, seed=5, blocked=[0], wrap=True)
     assert [board.tiles for board in boards] == [record["board"] for record in records]
+
+
+@pytest.mark.parametrize("options", [{}, {"algorithm": "weighted", "weight": 3}, {"node_limit": 50, "goal": "last"}])
+def test_benchmark(command, tmp_path, options):
+    file, figure, heuristics = tmp_path / "boards.csv", tmp_path / "figure.svg", ["manhattan", "1-4/5-8"]
+    file.write_text(f"id,board\nfar,{EIGHT}\nnear,{NEAR}\n")
+    # The command goes on from Python's checkpoint, so that even the times are the same.
+    options = options | {"checkpoint": tmp_path / "runs"}
+    measured = research.benchmark(heuristics, file, **options)
+
+    def printed(*more, form="json"):
+        return command("quality", None, options, *heuristics, "--boards", str(file), *more, form=form)[0]
+
+    assert measured.rows == printed("--plot", str(figure)) != [] and measured.svg == figure.read_text()
+    assert measured.runs == printed("--per-board") and measured.runs[1]["id"] == "near"
+    assert [f"{measured.markdown}\n", f"{measured.latex}\n"] == [printed(form="markdown"), printed(form="latex")]

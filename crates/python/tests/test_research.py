@@ -64,3 +64,14 @@ def test_a_study_needs_a_size_and_boards():
         research.quality(heuristic="manhattan")
     with pytest.raises(ValueError, match="at least one"):
         research.quality(tables="5-5-5", samples=0)
+
+
+def test_a_benchmark_takes_boards_and_a_heuristic_of_ones_own(distances):
+    boards = slidepdb.random_boards("3x3", 6, seed=2, walk=14)
+    measured = research.benchmark(["hamming"], boards, heuristic=hamming, tables="1-4/5-8", full_iteration=True)
+    named, own, tables = measured.rows
+    assert [row["heuristic"] for row in measured.rows] == ["hamming", "own", "1-4/5-8 + reflection"]
+    assert [run["length"] for run in measured.runs] == 3 * [distances[tuple(board.tiles)] for board in boards]
+    assert own["estimate"] == named["estimate"] < tables["estimate"] and tables["generated_ratio_high"] < 1
+    with pytest.raises(slidepdb.UnsolvableError, match=r"boards\[1\]"):
+        research.benchmark(["manhattan"], [boards[0], "021/345/678"])

@@ -27,6 +27,18 @@ impl Interval {
         moments.interval()
     }
 
+    /// The ratio of the mean of the second values of `pairs` to that of the first, where each pair is from one board.
+    ///
+    /// The interval is that of the ratio's logarithm by the delta method, so what a board adds to both values cancels.
+    /// It is `None` if a mean is 0, or there is no pair.
+    pub fn of_ratio(pairs: &[[f64; 2]]) -> Option<Self> {
+        let [first, second] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / pairs.len() as f64);
+        (first > 0.0 && second > 0.0).then(|| {
+            let factor = Self::of(pairs.iter().map(|pair| pair[1] / second - pair[0] / first)).margin().exp();
+            Self { mean: 1.0, low: 1.0 / factor, high: factor }.times(second / first)
+        })
+    }
+
     /// The interval of `factor` times the mean.
     pub fn times(self, factor: f64) -> Self {
         Self { mean: self.mean * factor, low: self.low * factor, high: self.high * factor }
@@ -83,7 +95,27 @@ impl Moments {
 
 #[cfg(test)]
 mod tests {
+    use slidepdb_puzzle::Random;
+
     use super::Interval;
+
+    #[test]
+    fn the_interval_of_a_ratio_holds_it_19_times_in_20_and_gains_by_the_pairing() {
+        let mut random = Random::new(1);
+        let mut uniform = || 1.0 - random.fraction();
+        // A board's hardness has a long tail. The second heuristic takes a quarter of the work, give or take half.
+        let mut pair = |_| {
+            let hardness = -uniform().ln();
+            [hardness, hardness * (0.5 + uniform()) / 4.0]
+        };
+        let ratios: Vec<Interval> =
+            (0..2000).filter_map(|_| Interval::of_ratio(&(0..200).map(&mut pair).collect::<Vec<_>>())).collect();
+        let held = ratios.iter().filter(|ratio| (ratio.low..ratio.high).contains(&0.25)).count();
+        assert!((1860..1940).contains(&held), "{held} of 2000");
+        // Without the pairing, the ends would be a factor of 1.5 apart.
+        assert!(ratios.iter().all(|ratio| ratio.high / ratio.low < 1.25));
+        assert_eq!([Interval::of_ratio(&[]), Interval::of_ratio(&[[0.0, 1.0]])], [None, None]);
+    }
 
     #[test]
     fn the_margin_follows_the_table_of_students_t() {

@@ -1,7 +1,7 @@
 //! Streams boards from an argument, a file or standard input.
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
@@ -47,6 +47,11 @@ impl Input {
             }
         });
         Ok(Self { name: input.to_owned(), lines, positions, count: 0, reader: Some(BoardReader::new(layout.clone())) })
+    }
+
+    /// The file that `input` stands for, if it is one.
+    pub fn path(input: &str) -> PathBuf {
+        if input == "-" { "/dev/stdin" } else { input }.into()
     }
 
     /// The boards that have come since the last call, waiting for at least one. None are left when it is empty.

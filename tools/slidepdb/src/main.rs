@@ -75,6 +75,13 @@ enum Command {
 }
 
 fn run(command: Command, format: Format) -> Result<Status> {
+    if matches!(format, Format::Markdown | Format::Latex)
+        && !matches!(command, Command::Compare(_) | Command::Quality(_))
+    {
+        return Err(exit::usage(
+            "markdown and latex are for compare and quality; here --format takes text, json or csv",
+        ));
+    }
     match command {
         Command::Solve(arguments) => solve::run(&arguments, format),
         Command::Build(arguments) => build::run(&arguments, format),

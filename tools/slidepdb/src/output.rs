@@ -1,4 +1,4 @@
-//! Results on standard output, as text, JSON lines or CSV.
+//! Results on standard output, as text, JSON lines, CSV, or a table for a paper.
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use slidepdb_engine::text::{cells, hash, printable, short, size_name};
-use slidepdb_engine::{Board, FileInfo, Interval, Iteration, Layout};
+use slidepdb_engine::{Board, FileInfo, Interval, Iteration, Layout, Tabulation};
 
 use crate::console::without_bars;
 
@@ -21,6 +21,16 @@ pub enum Format {
     Json,
     /// With a header
     Csv,
+    /// The table of compare or quality, in Markdown
+    Markdown,
+    /// The same as a LaTeX tabular
+    Latex,
+}
+
+impl Format {
+    pub fn has_records(self) -> bool {
+        matches!(self, Self::Json | Self::Csv)
+    }
 }
 
 pub struct Output<'a> {
@@ -40,12 +50,24 @@ impl<'a> Output<'a> {
 
     /// Prints a result that the text format shows in some other way.
     pub fn print_record(&mut self, record: &impl Serialize) -> io::Result<()> {
-        if self.format == Format::Text { Ok(()) } else { self.print(record, String::new) }
+        if self.format.has_records() { self.print(record, String::new) } else { Ok(()) }
     }
 
     /// Prints what the text format alone has.
     pub fn print_text(&mut self, text: &str) -> io::Result<()> {
         if self.format == Format::Text { self.print(&Value::Null, || text.to_owned()) } else { Ok(()) }
+    }
+
+    /// Prints a table with its notes, unless the format has records in its place.
+    pub fn print_table(&mut self, tabulation: &Tabulation) -> io::Result<()> {
+        let Tabulation { header, labels, rows, notes, .. } = tabulation;
+        let text = match self.format {
+            Format::Json | Format::Csv => return Ok(()),
+            Format::Markdown => tabulation.markdown(),
+            Format::Latex => tabulation.latex(),
+            Format::Text => [vec![table(header, *labels, rows.iter().cloned())], notes.clone()].concat().join("\n"),
+        };
+        self.print(&Value::Null, || text)
     }
 
     /// Prints one result at once.
@@ -56,7 +78,7 @@ impl<'a> Output<'a> {
     /// Prints one result by the next [`Self::flush`]. All `record`s are objects with the same keys.
     pub fn queue(&mut self, record: &impl Serialize, text: impl FnOnce() -> String) -> io::Result<()> {
         match self.format {
-            Format::Text => writeln!(self.out, "{}", text()),
+            Format::Text | Format::Markdown | Format::Latex => writeln!(self.out, "{}", text()),
             Format::Json => {
                 serde_json::to_writer(&mut self.out, record).map_err(io::Error::from).and_then(|()| writeln!(self.out))
             }

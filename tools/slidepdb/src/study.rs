@@ -3,11 +3,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use slidepdb_engine::StudyRow;
+use slidepdb_engine::{StudyRow, Tabulation};
 
 use crate::exit::Status;
 use crate::files;
-use crate::output::{Format, Output, add_interval, cell, table};
+use crate::output::{Format, Output, add_interval, cell};
 
 type Deliver<'a> = &'a mut (dyn FnMut(StudyRow) -> slidepdb_engine::Result<()> + Send);
 
@@ -22,7 +22,7 @@ pub fn print(
     let (mut output, mut rows) = (Output::new(format), Vec::new());
     let ended = study(&mut |row| Ok(output.print_record(&record(rows.push_mut(row)))?));
     if !rows.is_empty() {
-        output.print_text(&describe(&rows))?;
+        output.print_table(&tabulate(&rows))?;
     }
     ended?;
     files::write(plot, || draw(&rows))?;
@@ -58,7 +58,7 @@ fn record(row: &StudyRow) -> Value {
 }
 
 /// The table of `rows`, of which there is at least one.
-fn describe(rows: &[StudyRow]) -> String {
+fn tabulate(rows: &[StudyRow]) -> Tabulation {
     let first @ StudyRow { goal, samples, seed, .. } = &rows[0];
     let costs = first.cost.iter().flat_map(|_| ["generated", "seconds"]);
     let header = ["heuristic"].into_iter().chain(own_columns(first).into_iter().map(|(name, _)| name));
@@ -72,8 +72,7 @@ fn describe(rows: &[StudyRow]) -> String {
         });
         [name.clone()].into_iter().chain(own).chain(values).chain(costs).collect()
     };
-    format!(
-        "{}\nGoal {goal}; {samples} sampled boards, seed {seed}; 95% intervals.",
-        table(&header, 1, rows.iter().map(cells))
-    )
+    let mut table = Tabulation::new(&header, 1, rows.iter().map(cells));
+    table.notes.push(format!("Goal {goal}; {samples} sampled boards, seed {seed}; 95% intervals."));
+    table
 }

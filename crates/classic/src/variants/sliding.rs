@@ -1,4 +1,5 @@
 //! One board of a puzzle as a search problem.
+use std::fmt;
 use std::str::FromStr;
 
 use slidepdb_puzzle::{Board, Heuristic, MovesError, Rules, Step};
@@ -25,6 +26,13 @@ impl FromStr for MoveOrder {
         order.sort_by_key(|step| letters.find(step.letter()).unwrap_or(usize::MAX));
         let is_read = order.iter().map(|step| step.letter()).collect::<String>().starts_with(&letters);
         if is_read { Ok(Self(order)) } else { Err(MovesError::NotAMove(text.chars().take(20).collect())) }
+    }
+}
+
+/// All six letters.
+impl fmt::Display for MoveOrder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|step| write!(f, "{step}"))
     }
 }
 

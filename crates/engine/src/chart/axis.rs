@@ -9,6 +9,8 @@ use plotters::prelude::Ranged;
 pub enum Axis {
     Linear(&'static str),
     Log(&'static str),
+    /// A linear axis with ticks at whole numbers alone.
+    Count(&'static str),
 }
 
 impl Axis {
@@ -29,7 +31,7 @@ impl Axis {
 
     pub(super) fn name(self) -> String {
         match self {
-            Self::Linear(name) => name.to_owned(),
+            Self::Linear(name) | Self::Count(name) => name.to_owned(),
             Self::Log(name) => format!("{name} (log scale)"),
         }
     }
@@ -59,7 +61,9 @@ impl Ranged for Scale {
         let Range { start, end } = self.range();
         let digits: &[f64] = match (self.0, end - start) {
             (Axis::Linear(_), _) => return self.1.key_points(hint),
-            (_, 8.0..) => return self.1.key_points(hint).into_iter().filter(|place| place.fract() == 0.0).collect(),
+            (Axis::Count(_), _) | (_, 8.0..) => {
+                return self.1.key_points(hint).into_iter().filter(|place| place.fract() == 0.0).collect();
+            }
             (_, 2.5..) => &[1.0],
             (_, 1.0..) => &[1.0, 2.0, 5.0],
             (_, 0.3..) => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],

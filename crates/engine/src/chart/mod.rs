@@ -20,6 +20,7 @@ const PANEL: (i32, i32) = (520, 380);
 const ROW: i32 = 22;
 const LETTER: i32 = 7;
 const TITLE_LETTER: i32 = 10;
+const MARKERS_ON_STEPS: usize = 10;
 
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -50,8 +51,23 @@ pub struct Chart {
     pub series: Vec<Series>,
 }
 
+/// How a chart joins the points of a series.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Joining {
+    Lines,
+    /// Each value holds up to the next point. Only a few points get markers.
+    Steps,
+    /// Not at all. Both axes have one range, and a diagonal shows where they are equal.
+    Scatter,
+}
+
 /// The SVG of `charts` side by side, above one legend of `names`.
 pub fn draw_charts(title: &str, names: &[String], charts: &[Chart]) -> String {
+    draw_joined(title, names, &charts.iter().map(|chart| (chart, Joining::Lines)).collect::<Vec<_>>())
+}
+
+/// As [`draw_charts`], with a way to join each chart's points.
+pub fn draw_joined(title: &str, names: &[String], charts: &[(&Chart, Joining)]) -> String {
     let width = (PANEL.0 * charts.len() as i32).max(110 + text_width(names));
     draw_svg(title, (width, PANEL.1 + ROW * (names.len() as i32 + 2)), |area| {
         let (panels, legend) = area.split_vertically(PANEL.1);
@@ -59,7 +75,7 @@ pub fn draw_charts(title: &str, names: &[String], charts: &[Chart]) -> String {
             .split_evenly((1, charts.len()))
             .iter()
             .zip(charts)
-            .try_for_each(|(area, chart)| draw_chart(area, chart))?;
+            .try_for_each(|(area, &(chart, joining))| draw_chart(area, chart, joining))?;
         for (series, name) in names.iter().enumerate() {
             let middle = ROW * series as i32 + 8;
             legend.draw(&PathElement::new([(62, middle), (90, middle)], colour(series).stroke_width(2)))?;
@@ -103,11 +119,15 @@ fn draw_marker(area: &Area<'_>, series: usize, (x, y): (i32, i32)) -> Drawn {
     if is_hollow { area.draw(&PathElement::new(corners, colour(series))) } else { Ok(()) }
 }
 
-fn draw_chart(area: &Area<'_>, Chart { x, y, series }: &Chart) -> Drawn {
+fn draw_chart(area: &Area<'_>, Chart { x, y, series }: &Chart, joining: Joining) -> Drawn {
     let points = || series.iter().flatten();
     // An interval that reaches down to nearly 0 would squeeze all else into the top of a logarithmic axis.
     let ends = points().flat_map(|&(_, Spread([mean, low, high]))| [low.max(mean / 3.0), high, mean]);
-    let (x_range, y_range) = (x.range(points().map(|point| point.0)), y.range(ends));
+    let (mut x_range, mut y_range) = (x.range(points().map(|point| point.0)), y.range(ends));
+    if joining == Joining::Scatter {
+        x_range = x_range.start.min(y_range.start)..x_range.end.max(y_range.end);
+        y_range = x_range.clone();
+    }
     let mut builder = ChartBuilder::on(area);
     let mut chart = builder
         .margin(12)
@@ -125,16 +145,26 @@ fn draw_chart(area: &Area<'_>, Chart { x, y, series }: &Chart) -> Drawn {
         .x_label_formatter(&|&place| x.label(place))
         .y_label_formatter(&|&place| y.label(place))
         .draw()?;
+    if joining == Joining::Scatter {
+        chart.draw_series([PathElement::new([y_range.start, y_range.end].map(|end| (end, end)), BLACK.mix(0.5))])?;
+    }
     let (left, top) = area.get_base_pixel();
     for (number, series) in series.iter().enumerate() {
         let placed = series.iter().map(|&(at, Spread(values))| (x.place(at), values.map(|value| y.place(value))));
         let placed: Vec<_> = placed.filter(|(at, [mean, ..])| at.is_finite() && mean.is_finite()).collect();
         let within = |place: f64| place.clamp(y_range.start, y_range.end);
         let line = |points: Vec<(f64, f64)>| PathElement::new(points, colour(number).stroke_width(2));
-        chart.draw_series([line(placed.iter().map(|&(at, [mean, ..])| (at, mean)).collect())])?;
+        let means: Vec<(f64, f64)> = placed.iter().map(|&(at, [mean, ..])| (at, mean)).collect();
+        let step = |pair: &[(f64, f64)]| [pair[0], (pair[1].0, pair[0].1), pair[1]];
+        chart.draw_series(match joining {
+            Joining::Lines => Some(line(means.clone())),
+            Joining::Steps => Some(line(means.windows(2).flat_map(step).collect())),
+            Joining::Scatter => None,
+        })?;
         let errors = placed.iter().filter(|(_, [_, low, high])| low < high);
         chart.draw_series(errors.map(|&(at, [_, low, high])| line(vec![(at, within(low)), (at, within(high))])))?;
-        for (x, y) in placed.iter().map(|&(at, [mean, ..])| chart.backend_coord(&(at, mean))) {
+        let spacing = if joining == Joining::Steps { 1 + means.len() / MARKERS_ON_STEPS } else { 1 };
+        for (x, y) in means.iter().rev().step_by(spacing).map(|point| chart.backend_coord(point)) {
             draw_marker(area, number, (x - left, y - top))?;
         }
     }

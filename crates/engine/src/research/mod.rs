@@ -1,4 +1,5 @@
 //! Measuring heuristics, predicting searches, finding partitions and drawing samples.
+mod benchmark;
 mod partitions;
 mod predict;
 mod quality;
@@ -6,6 +7,7 @@ mod sample;
 mod study;
 mod sweep;
 
+pub use self::benchmark::{Benchmark, BenchmarkRow, BenchmarkRun};
 pub use self::partitions::{PartitionsRequest, Ranking};
 pub use self::predict::{MeanExpansions, Prediction};
 pub use self::quality::QualityRequest;

@@ -26,11 +26,24 @@ pub struct QualityRequest {
 }
 
 /// One heuristic of a study, before its goal is known.
-enum Entrant {
-    Named(HeuristicName),
+pub(super) enum Entrant {
+    WithoutTables(Guidance),
     Tables(String, Sources),
     /// The tables of the engine's request, or else the solver's smallest.
     Requested,
+}
+
+impl Entrant {
+    pub fn has_tables(&self) -> bool {
+        !matches!(self, Self::WithoutTables(_))
+    }
+}
+
+/// One heuristic of a study, for its goal.
+pub(super) struct Contender {
+    pub name: String,
+    pub guidance: Guidance,
+    pub options: Options,
 }
 
 fn is_seed(setting: Setting) -> bool {
@@ -103,11 +116,18 @@ impl Engine {
     ) -> Result<()> {
         self.require_plain("studies")?;
         self.request.threads.run(|| {
-            let (goal, rows) = self.rows_of(quality, observer)?;
+            let entrants = self.entrants(quality, None, observer)?;
+            let has_tables = entrants.iter().any(Entrant::has_tables);
+            let reads = |setting: Setting| setting == Setting::Seed || (has_tables && setting.is_of_tables());
+            self.note_unread("these heuristics", reads, observer);
+            let size_of =
+                |entrant: &Entrant| if let Entrant::Tables(_, sources) = entrant { sources.size() } else { None };
+            let goal = self.goal(self.layout().size().or(entrants.iter().find_map(size_of)), observer)?;
+            let rows = self.contenders(entrants, &goal, quality, observer)?;
             let trial_bytes = Trial::BYTES_PER_BOARD.saturating_mul(study.solve.unwrap_or(0) as u64);
-            rows.iter().try_for_each(|(_, options)| options.clone().beside(trial_bytes).check_heuristic(&goal))?;
+            rows.iter().try_for_each(|row| row.options.clone().beside(trial_bytes).check_heuristic(&goal))?;
             let study = self.begin_study(goal, study, 0, 0, observer)?;
-            rows.into_iter().try_for_each(|(name, options)| {
+            rows.into_iter().try_for_each(|Contender { name, options, .. }| {
                 let mut row = study.measure(name, &options)?;
                 if quality.check {
                     row.faults =
@@ -140,47 +160,59 @@ impl Engine {
         Ok(research::check_heuristic(&*heuristic, sampling, self.reference_options()?.beside(bytes), observer)?)
     }
 
-    /// The goal of a study, and each row's name and options.
-    fn rows_of(&self, quality: &QualityRequest, observer: &dyn Observer) -> Result<(Board, Vec<(String, Options)>)> {
+    /// The heuristics of `quality`, then the `further` one, and then the request's tables.
+    pub(super) fn entrants(
+        &self,
+        quality: &QualityRequest,
+        further: Option<Guidance>,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Entrant>> {
         self.check_table_files(&[&quality.heuristics[..], &self.request.tables].concat())?;
         let (size, store) = (self.layout().size(), self.store()?);
         let of_tables =
             |name: String, names: &[PathBuf]| Ok(Entrant::Tables(name, Sources::open(names, size, &store, observer)?));
         let entrant = |name: &PathBuf| match HeuristicName::from_name(&name.to_string_lossy()) {
             Ok(HeuristicName::Tables) => of_tables("tables".into(), &[]),
-            Ok(named) => Ok(Entrant::Named(named)),
+            Ok(named) => Ok(Entrant::WithoutTables(Guidance::Named(named))),
             Err(_) => of_tables(name.to_string_lossy().into(), std::slice::from_ref(name)),
         };
         let mut entrants: Vec<Entrant> = quality.heuristics.iter().map(entrant).collect::<Result<_>>()?;
-        if self.request.has_tables() || entrants.is_empty() {
+        entrants.extend(further.filter(|&guidance| guidance != Guidance::TABLES).map(Entrant::WithoutTables));
+        if self.request.has_tables() || further == Some(Guidance::TABLES) || entrants.is_empty() {
             entrants.push(Entrant::Requested);
         }
-        let has_tables = entrants.iter().any(|entrant| !matches!(entrant, Entrant::Named(_)));
-        let reads = |setting: Setting| setting == Setting::Seed || (has_tables && setting.is_of_tables());
-        self.note_unread("these heuristics", reads, observer);
-        if !has_tables && !quality.lookups.is_empty() {
+        if !entrants.iter().any(Entrant::has_tables) && !quality.lookups.is_empty() {
             self.note_unused("lookups", "these heuristics", observer);
         }
-        let size_of = |entrant: &Entrant| if let Entrant::Tables(_, sources) = entrant { sources.size() } else { None };
-        let goal = self.goal(size.or(entrants.iter().find_map(size_of)), observer)?;
+        Ok(entrants)
+    }
 
+    /// The rows that `entrants` make for `goal`.
+    pub(super) fn contenders(
+        &self,
+        entrants: Vec<Entrant>,
+        goal: &Board,
+        quality: &QualityRequest,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Contender>> {
         let mut rows = Vec::new();
         for entrant in entrants {
             match entrant {
-                Entrant::Named(name) => {
-                    rows.push((name.to_string(), self.guided_options(Guidance::Named(name), &goal, observer)?))
+                Entrant::WithoutTables(guidance) => {
+                    let options = self.guided_options(guidance, goal, observer)?;
+                    rows.push(Contender { name: guidance.name().into(), guidance, options })
                 }
                 Entrant::Tables(name, sources) => {
-                    rows.extend(self.rows_of_tables(&name, sources.sets(&goal)?, &goal, quality)?)
+                    rows.extend(self.rows_of_tables(&name, sources.sets(goal)?, goal, quality)?)
                 }
                 Entrant::Requested => {
                     let names: Vec<_> = self.request.tables.iter().map(|name| name.to_string_lossy()).collect();
                     let name = if names.is_empty() { "tables".into() } else { names.join(" ") };
-                    rows.extend(self.rows_of_tables(&name, self.table_sets(&goal, observer)?, &goal, quality)?);
+                    rows.extend(self.rows_of_tables(&name, self.table_sets(goal, observer)?, goal, quality)?);
                 }
             }
         }
-        Ok((goal, rows))
+        Ok(rows)
     }
 
     /// A row for each way to read `sets`, or without any the solver's smallest tables.
@@ -190,7 +222,7 @@ impl Engine {
         mut sets: Vec<TableSet>,
         goal: &Board,
         quality: &QualityRequest,
-    ) -> Result<Vec<(String, Options)>> {
+    ) -> Result<Vec<Contender>> {
         if sets.is_empty() {
             sets.extend(Partition::ladder(goal.size())?.into_iter().take(1).map(TableSet::from));
         }
@@ -207,7 +239,7 @@ impl Engine {
             let reflection = reflection && has_reflection;
             let name =
                 format!("{name}{}{}", if reflection { " + reflection" } else { "" }, if dual { " + dual" } else { "" });
-            (name, options.clone().reflection(reflection).dual(dual))
+            Contender { name, guidance: Guidance::TABLES, options: options.clone().reflection(reflection).dual(dual) }
         };
         Ok(ways.into_iter().map(row).collect())
     }

@@ -9,19 +9,24 @@ True
 """
 
 import io
+import json
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Unpack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._boards import Boards, with_first
 from ._native import BUDGET, CANDIDATES, CHECKED_BOARDS, SAMPLES, SWEEP_BOARDS, Board
-from ._settings import BoardLike, Common, Options, PathLike, open_engine
+from ._settings import BoardLike, Common, Options, PathLike, SolveOptions, open_engine
 from ._solving import Iteration
 
 __all__ = [
+    "Benchmark",
     "Cost",
     "Faults",
     "Interval",
@@ -29,6 +34,7 @@ __all__ = [
     "Quality",
     "Ranking",
     "SweepRow",
+    "benchmark",
     "check_heuristic",
     "cost",
     "mean_expansions",
@@ -117,6 +123,54 @@ class Ranking:
     """Each with its eta, the best first. The winners' are a little too low, so measure them again."""
     collection: list[str] | None
     """Partitions whose maximum is best, if that was asked for."""
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """Several heuristics on the same boards. A notebook shows its table."""
+
+    title: str
+    rows: list[dict[str, Any]]
+    """The records of `slidepdb quality --boards --format json`: one for each heuristic."""
+    runs: list[dict[str, Any]] = field(repr=False)
+    """Those of `--per-board`: one for each heuristic and board."""
+    markdown: str = field(repr=False)
+    """The rows as a table."""
+    latex: str = field(repr=False)
+    """The same as a `tabular`."""
+    svg: str = field(repr=False)
+    """The boards solved against time, and each heuristic against the first."""
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
+
+
+def benchmark(
+    heuristics: Sequence[PathLike],
+    boards: Boards | PathLike,
+    *,
+    lookups: Sequence[str] | None = None,
+    checkpoint: PathLike | None = None,
+    positions: bool = False,
+    **options: Unpack[SolveOptions],
+) -> Benchmark:
+    """Solves `boards`, or those of a file, with each heuristic: by the papers' IDA*, unless `algorithm` is given.
+
+    Each of `heuristics` is a textbook heuristic's name, or names tables. The options `heuristic` and `tables` each add
+    a row, so one's own heuristic can take part. A `checkpoint` keeps each run that has ended.
+
+    >>> measured = benchmark(["hamming", "manhattan"], ["7 2 4/5 0 6/8 3 1", "1 2 5/3 4 0/6 7 8"])
+    >>> [(row["heuristic"], row["solved"], row["length"]) for row in measured.rows]
+    [('hamming', 2, 14.5), ('manhattan', 2, 14.5)]
+    """
+    study = {"heuristics": heuristics, "lookups": lookups, "checkpoint": checkpoint, "positions": positions}
+    if isinstance(boards, str | os.PathLike):
+        fields = _native.benchmark(open_engine(options), Path(boards).read_bytes(), {**study, "file": boards})
+    else:
+        boards, first = with_first(boards)
+        fields = _native.benchmark(open_engine(options, first), boards, study)
+    rows, runs, title, markdown, latex, svg = fields
+    return Benchmark(title, json.loads(rows), json.loads(runs), markdown, latex, svg)
 
 
 def quality(*, samples: int = SAMPLES, seed: int = 0, **options: Unpack[Options]) -> Quality:

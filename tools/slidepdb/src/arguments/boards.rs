@@ -95,7 +95,7 @@ pub struct InputArguments {
 impl InputArguments {
     /// The file that the boards come from, if they come from one.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.input.iter().map(|input| if input == "-" { "/dev/stdin" } else { input }.into()).collect()
+        self.input.as_deref().map(Input::path).into_iter().collect()
     }
 
     pub fn open(&self, engine: &Engine) -> Result<Input> {

@@ -11,7 +11,7 @@ use slidepdb_engine::{Named, Request, Spelling, defaults, text};
 
 pub use self::boards::{GoalArgument, InputArguments, MovesArgument, PuzzleArguments, SolutionArguments};
 pub use self::method::MethodArguments;
-pub use self::study::StudyArguments;
+pub use self::study::{SamplingArguments, StudyArguments};
 pub use self::tables::TableArguments;
 
 /// A request with every default, whose messages name flags.

@@ -7,12 +7,21 @@ use super::{MemoryArgument, samples_parser, walk_parser};
 
 #[derive(clap::Args)]
 pub struct StudyArguments {
-    #[arg(long, value_name = "N", value_parser = samples_parser())]
-    #[arg(help = format!("The boards whose values are sampled [default: {}]", defaults::SAMPLES))]
-    samples: Option<usize>,
+    #[command(flatten)]
+    pub sampling: SamplingArguments,
     /// The seed of the random boards [default: 0]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    #[command(flatten)]
+    memory: MemoryArgument,
+}
+
+/// What a study has that a search has not.
+#[derive(clap::Args)]
+pub struct SamplingArguments {
+    #[arg(long, value_name = "N", value_parser = samples_parser())]
+    #[arg(help = format!("The boards whose values are sampled [default: {}]", defaults::SAMPLES))]
+    samples: Option<usize>,
     /// Solve this many random boards by plain IDA* with each heuristic
     #[arg(long, value_name = "N")]
     solve: Option<usize>,
@@ -25,8 +34,6 @@ pub struct StudyArguments {
         defaults::BUDGET
     ))]
     budget: Option<u64>,
-    #[command(flatten)]
-    memory: MemoryArgument,
     /// Also draw the results
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
@@ -36,6 +43,12 @@ impl StudyArguments {
     /// Adds the seed and the memory to `request`, and returns the rest.
     pub fn add_to(&self, request: &mut Request) -> StudyRequest {
         (request.seed, request.memory) = (self.seed, self.memory.memory);
+        self.sampling.study()
+    }
+}
+
+impl SamplingArguments {
+    pub fn study(&self) -> StudyRequest {
         let mut study = StudyRequest::default();
         (study.samples, study.solve, study.walk, study.budget) = (self.samples, self.solve, self.walk, self.budget);
         study

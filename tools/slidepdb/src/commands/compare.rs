@@ -2,14 +2,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use slidepdb_engine::text::{bytes, short};
-use slidepdb_engine::{Algorithm, Engine, HeuristicName, Means, Named, Observer, defaults};
+use slidepdb_engine::{Algorithm, Engine, HeuristicName, Named, Observer, defaults};
 
 use crate::arguments::{InputArguments, MethodArguments, choice};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::files;
-use crate::output::{Format, Output, table};
+use crate::output::{Format, Output};
 
 /// Run algorithms and heuristics on the same boards, for a table and a chart
 #[derive(clap::Args)]
@@ -62,41 +61,9 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         }))?;
         Ok(())
     })?;
-    let means = comparison.means();
-    if !means.is_empty() {
-        let header = [
-            "algorithm",
-            "heuristic",
-            "finished",
-            "length",
-            "optimal",
-            "expanded",
-            "generated",
-            "peak memory",
-            "seconds",
-        ];
-        output.print_text(&format!("{}\n{}", comparison.title(), table(&header, 2, means.iter().map(cells))))?;
-        comparison.notes().iter().try_for_each(|note| output.print_text(note))?;
+    if !comparison.means().is_empty() {
+        output.print_table(&comparison.table())?;
         files::write(arguments.plot.as_ref(), || comparison.plot())?;
     }
     Ok(status.max(Status::of_limit(has_hit_a_limit || console.is_cancelled())))
-}
-
-fn cells(means: &Means) -> Vec<String> {
-    let optimal = match means.optimal {
-        0 => "not proven".into(),
-        all if all == means.boards => "yes".into(),
-        some => format!("{some} of {}", means.boards),
-    };
-    vec![
-        means.algorithm.into(),
-        means.heuristic.unwrap_or_default().into(),
-        format!("{} of {}", means.finished, means.boards),
-        means.length.map_or("stopped".into(), short),
-        optimal,
-        means.mark(format!("{:.0}", means.expanded)),
-        means.mark(format!("{:.0}", means.generated)),
-        means.peak_bytes.map(|count| means.mark(bytes(count))).unwrap_or_default(),
-        means.mark(format!("{:.4}", means.seconds)),
-    ]
 }

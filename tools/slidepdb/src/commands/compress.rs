@@ -66,11 +66,11 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.goal.request(arguments.size)?;
     request.tables.clone_from(&arguments.source);
     arguments.tables.add_to(&mut request);
-    let (settings, plot) = (arguments.study.add_to(&mut request), arguments.study.plot.as_ref());
+    let (settings, plot) = (arguments.study.add_to(&mut request), arguments.study.sampling.plot.as_ref());
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
     let Some(out) = &arguments.out else {
-        files::check(&engine, &[&arguments.study.plot], &[])?;
-        files::check_format(&arguments.study.plot, files::SVG)?;
+        files::check(&engine, &[&arguments.study.sampling.plot], &[])?;
+        files::check_format(&arguments.study.sampling.plot, files::SVG)?;
         return study::print(format, plot, StudyRow::plot_sweep, |deliver| {
             engine.sweep(&arguments.factors, &settings, &console, deliver)
         });
@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     if plot.is_some() {
         return Err(usage("--plot goes with --sweep"));
     }
-    arguments.study.flags().for_each(|flag| say(&format!("note: {flag} has no effect without --sweep")));
+    arguments.study.sampling.flags().for_each(|flag| say(&format!("note: {flag} has no effect without --sweep")));
     let (mut recoding, mut output) = (Recoding::default(), Output::new(format));
     (recoding.encoding, recoding.bits) = (arguments.encoding, arguments.bits);
     (recoding.divide, recoding.remainder) = (arguments.divide, arguments.remainder);

@@ -56,10 +56,10 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.goal.request(arguments.size)?;
     (request.kind, request.no_reflection) = (arguments.kind, arguments.no_reflection);
-    let (settings, plot) = (arguments.study.add_to(&mut request), arguments.study.plot.as_ref());
+    let (settings, plot) = (arguments.study.add_to(&mut request), arguments.study.sampling.plot.as_ref());
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
-    files::check(&engine, &[&arguments.checkpoint, &arguments.out, &arguments.study.plot], &[])?;
-    files::check_format(&arguments.study.plot, files::SVG)?;
+    files::check(&engine, &[&arguments.checkpoint, &arguments.out, &arguments.study.sampling.plot], &[])?;
+    files::check_format(&arguments.study.sampling.plot, files::SVG)?;
 
     let mut search = PartitionsRequest::default();
     (search.shape, search.checkpoint) = (arguments.shape.clone(), arguments.checkpoint.clone());

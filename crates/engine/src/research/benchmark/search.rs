@@ -1,0 +1,158 @@
+//! Runs one heuristic of a benchmark on its boards.
+use slidepdb_classic::Stop;
+use slidepdb_pdb::Observer;
+use slidepdb_puzzle::{Board, Heuristic};
+use slidepdb_solver::{SolveObserver, Solver};
+
+use super::checkpoint::FinishedRuns;
+use super::{Benchmark, BenchmarkRun};
+use crate::instance::Target;
+use crate::method::{Guidance, Library, Method, is_small, solver_option};
+use crate::request::Setting;
+use crate::research::quality::Contender;
+use crate::textbook::OpenHeuristic;
+use crate::{Algorithm, Answer, Error, Instance, Request, Result, text};
+
+/// The solver hands over the boards of one call together. With a checkpoint, a call has this many for each thread.
+const UNSAVED_BOARDS_PER_THREAD: usize = 4;
+
+/// A heuristic that has been opened once, and closed again to leave the memory to the others.
+pub(super) struct Prepared {
+    pub contender: Contender,
+    pub method: Method,
+    /// Each board's estimate.
+    pub estimates: Vec<usize>,
+    /// The size of the tables, in the encoding that the search reads.
+    pub bytes: u64,
+    /// What tells the heuristic from all others in a checkpoint.
+    pub identity: String,
+}
+
+/// Whether `setting` has an effect on a benchmark's row of `method`.
+pub(super) fn reads(method: Method, setting: Setting, request: &Request, goal: &Board) -> bool {
+    !matches!(setting, Setting::AllSolutions | Setting::CountSolutions) && method.reads(setting, request, goal.size())
+}
+
+impl Benchmark<'_> {
+    /// The solver takes every heuristic that it can, so that all rows count their nodes in one way.
+    pub(super) fn method(&self, guidance: Guidance, goal: &Board) -> Result<Method> {
+        let request = &self.engine.request;
+        let suits_solver = match self.algorithm {
+            Algorithm::Auto | Algorithm::Ida => true,
+            Algorithm::Beam => guidance == Guidance::TABLES && request.beam_width.is_none(),
+            _ => guidance == Guidance::TABLES,
+        };
+        let is_solvers = suits_solver && request.move_order.is_none() && is_small(Some(goal.size()));
+        match (Method::on_solver(self.algorithm, guidance).filter(|_| is_solvers), solver_option(request, false)) {
+            (Some(method), _) => Ok(method),
+            (None, None) => Method::in_textbook(self.algorithm, guidance),
+            (None, Some(option)) => Err(Error::request(format!(
+                "{} is for the solver's auto, split and ida",
+                request.spelling.option(option)
+            ))),
+        }
+    }
+
+    pub(super) fn prepare(
+        &self,
+        mut contender: Contender,
+        method: Method,
+        goal: &Board,
+        observer: &dyn Observer,
+    ) -> Result<Prepared> {
+        contender.options = contender.options.beside(self.held);
+        let (options, mut identity) = (&contender.options, contender.name.clone());
+        let estimates_of = |heuristic: &dyn Heuristic| {
+            let boards: Vec<Board> = self.boards.iter().map(|(_, board)| board.clone()).collect();
+            let mut estimates = vec![0; boards.len()];
+            heuristic.estimate_all(&boards, &mut estimates);
+            estimates
+        };
+        let (estimates, bytes) = if contender.guidance == Guidance::TABLES {
+            let is_compact = matches!(method.library, Library::Solver(_)) && !options.needs_generic_ida();
+            let tables = options.estimator(goal, is_compact, observer)?;
+            identity.extend(tables.tables().iter().map(|table| format!(" {}", text::hash(table.info().hash()))));
+            (estimates_of(&tables), tables.bytes())
+        } else {
+            (estimates_of(&*options.heuristic_for(goal, observer)?), 0)
+        };
+        Ok(Prepared { contender, method, estimates, bytes, identity })
+    }
+
+    /// A run for each board, from `finished` or by a search, unless `observer` cancels that. `report` gets their count
+    /// so far.
+    pub(super) fn runs_of(
+        &self,
+        prepared: &Prepared,
+        target: &Target,
+        finished: &mut FinishedRuns,
+        observer: &dyn SolveObserver,
+        report: impl Fn(usize),
+    ) -> Result<Option<Vec<BenchmarkRun>>> {
+        let key_of = |place: usize| FinishedRuns::key(prepared, place, &self.boards[place].1, target.puzzle.goal());
+        let mut outcomes: Vec<_> = (0..self.boards.len()).map(|place| finished.recall(key_of(place))).collect();
+        let left: Vec<usize> = (0..outcomes.len()).filter(|&place| outcomes[place].is_none()).collect();
+        let group =
+            if finished.is_kept() { UNSAVED_BOARDS_PER_THREAD * rayon::current_num_threads() } else { usize::MAX };
+        let mut done = outcomes.len() - left.len();
+        report(done);
+        self.search(prepared, target, left.chunks(group), observer, &mut |place, answer| {
+            if let Some(error) = answer.error {
+                return Err(error);
+            } else if answer.has_hit_a_limit() && observer.is_cancelled() {
+                return Ok(());
+            }
+            let outcome = outcomes[place].insert((&answer).into());
+            done += 1;
+            report(done);
+            // Another run may have more memory.
+            if answer.stop == Some(Stop::Memory) { Ok(()) } else { finished.keep(key_of(place), outcome) }
+        })?;
+        let runs = outcomes.into_iter().zip(&self.boards).zip(&prepared.estimates);
+        Ok(runs
+            .map(|((outcome, (id, _)), &estimate)| Some(outcome?.into_run(&prepared.contender.name, id, estimate)))
+            .collect())
+    }
+
+    /// Searches the boards at the places of `groups`, until `observer` cancels that.
+    fn search<'p>(
+        &self,
+        Prepared { contender, method, .. }: &Prepared,
+        target: &Target,
+        groups: impl Iterator<Item = &'p [usize]>,
+        observer: &dyn SolveObserver,
+        deliver: &mut dyn FnMut(usize, Answer) -> Result<()>,
+    ) -> Result<()> {
+        let (engine, goal) = (self.engine, target.puzzle.goal());
+        let board = |place: usize| &self.boards[place].1;
+        let answer =
+            |place| Answer::new(engine.subject(&Instance::from(board(place).clone()), None), *method, &engine.request);
+        let mut groups = groups.take_while(|_| !observer.is_cancelled()).peekable();
+        if groups.peek().is_none() {
+            return Ok(());
+        }
+        if let Library::Textbook(algorithm) = method.library {
+            let (heuristic, bytes) = contender.options.heuristic_with_bytes(goal, observer)?;
+            let open = OpenHeuristic { heuristic, tables: Vec::new(), bytes };
+            let search = engine.search(algorithm, engine.request.limits);
+            let search = search.memory(Some(engine.memory().beside(self.held + bytes).left()));
+            return groups.flatten().take_while(|_| !observer.is_cancelled()).try_for_each(|&place| {
+                let outcome = search.run(&engine.problem(&target.puzzle, board(place), &open), observer);
+                deliver(place, answer(place).with_outcome(outcome, method.algorithm))
+            });
+        }
+        let mut solver =
+            Solver::new(contender.options.clone().algorithm(method.algorithm.on_solver().unwrap_or_default()));
+        groups.try_for_each(|group| {
+            let boards: Vec<Board> = group.iter().map(|&place| board(place).clone()).collect();
+            let (mut places, mut delivered) = (group.iter(), Ok(()));
+            solver.solve_all(&boards, goal, observer, |solution| {
+                let place = *places.next().expect("the solver has one result for each board");
+                delivered =
+                    solution.map_err(Error::from).and_then(|one| deliver(place, answer(place).with_solution(one)));
+                delivered.is_ok() && !observer.is_cancelled()
+            });
+            delivered
+        })
+    }
+}
