@@ -106,6 +106,18 @@ impl Board {
         Self::from_permutation(self.size, self.cells_of_tiles().into_iter().map(|cell| cell as Tile).collect())
     }
 
+    /// This board with each tile of `goal` named as the tile in its cell of `standard`, which has its blank in the same
+    /// cell. The blank's moves stay the same.
+    #[doc(hidden)]
+    pub fn renamed(&self, goal: &Self, standard: &Self) -> Self {
+        if goal == standard {
+            return self.clone();
+        }
+        let homes = goal.cells_of_tiles();
+        let tiles = self.tiles.iter().map(|&tile| standard.tiles[homes[usize::from(tile)]]);
+        Self::from_permutation(self.size, tiles.collect())
+    }
+
     /// The pairs of tiles whose reading order is not that in `goal`. The blank does not count.
     ///
     /// # Panics

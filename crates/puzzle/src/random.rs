@@ -43,6 +43,22 @@ impl Random {
         }
     }
 
+    /// The board after a random walk of that many multi-tile `moves` from `goal`, along rows and columns in turn.
+    pub fn multi_tile_walk(&mut self, goal: &Board, moves: usize) -> Board {
+        let (mut board, size) = (goal.clone(), goal.size());
+        for turn in (self.below(2)..).take(moves) {
+            let (row, column) = size.row_and_column(board.blank());
+            let (place, side, back) = if turn % 2 == 0 {
+                (column, size.width(), Direction::Left)
+            } else {
+                (row, size.height(), Direction::Up)
+            };
+            let end = (place + 1 + self.below(side - 1)) % side;
+            (0..place.abs_diff(end)).for_each(|_| _ = board.slide(if end < place { back } else { back.opposite() }));
+        }
+        board
+    }
+
     /// The board after a random walk of `moves` from `goal` that never undoes its last move.
     pub fn walk(&mut self, goal: &Board, moves: usize) -> Board {
         let mut board = goal.clone();

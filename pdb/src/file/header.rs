@@ -37,6 +37,9 @@ pub enum Content {
     /// The overshoot flags of a table, which the search of a hard board reads beside it.
     #[strum(to_string = "overshoot flags")]
     OvershootFlags,
+    /// The distances of an [`Abstraction`](crate::Abstraction), which count the moves of all tiles.
+    #[strum(to_string = "non-additive table")]
+    NonAdditiveTable,
 }
 
 /// How a file's blocks are stored.
@@ -145,7 +148,8 @@ impl FileInfo {
         &self.histogram
     }
 
-    /// Whether every move of a pattern tile changes the table's value by exactly 1.
+    /// Whether every move of a pattern tile changes the table's value by exactly 1; in a non-additive table, whether
+    /// every move changes it by at most 1.
     pub fn is_consistent(&self) -> bool {
         self.spec.kind() == Kind::ZeroAware && self.content != Content::LossyTable
     }
@@ -267,6 +271,7 @@ impl FileInfo {
                 Content::Checkpoint,
                 Content::LossyTable,
                 Content::OvershootFlags,
+                Content::NonAdditiveTable,
             ]
             .get(usize::from(fixed.content))?,
             spec: TableSpec::new(pattern, *kind, *encoding).ok()?,

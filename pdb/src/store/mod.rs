@@ -11,9 +11,9 @@ use etcetera::BaseStrategy;
 pub use self::entries::StoreEntry;
 use self::lock::Lock;
 use crate::file::CheckedFile;
-use crate::internal::{OvershootFlags, Overshoots};
+use crate::internal::{NonAdditiveTable, OvershootFlags, Overshoots};
 use crate::machine::{MemoryBudget, check_disk};
-use crate::{Builder, Compression, Error, Event, FileInfo, Observer, Table, TableSpec};
+use crate::{Abstraction, Builder, Compression, Error, Event, FileInfo, Observer, Table, TableSpec};
 
 /// A folder of tables and their overshoot flags that fills and mends itself. Any number of processes may share it, and
 /// where they see each other's locks each file is made once. Where it cannot be written, what is missing is made
@@ -141,6 +141,51 @@ impl Store {
             OvershootFlags::build_file(table, &path, observer)
         };
         self.open_or_make(&path, observer, || OvershootFlags::open(&path, table, wanted), make)
+    }
+
+    /// Where it keeps the table of `abstraction`.
+    #[doc(hidden)]
+    pub fn non_additive_path(&self, abstraction: Abstraction) -> PathBuf {
+        self.folder.join(abstraction.file_name())
+    }
+
+    /// As [`build_non_additive`](Self::build_non_additive), but where the store cannot be written the table is built in
+    /// memory.
+    ///
+    /// # Errors
+    /// The build fails, or the file is of a later version.
+    #[doc(hidden)]
+    pub fn non_additive_table(
+        &self,
+        abstraction: Abstraction,
+        memory: MemoryBudget,
+        observer: &dyn Observer,
+    ) -> Result<NonAdditiveTable, Error> {
+        let stored = self.build_non_additive(abstraction, memory, observer);
+        or_in_memory(stored, observer, || NonAdditiveTable::build(abstraction, memory, observer))
+    }
+
+    /// The table of `abstraction`, from its file, which is built first if it is missing or damaged.
+    ///
+    /// # Errors
+    /// The build fails, the store cannot be written, or the file is of a later version.
+    #[doc(hidden)]
+    pub fn build_non_additive(
+        &self,
+        abstraction: Abstraction,
+        memory: MemoryBudget,
+        observer: &dyn Observer,
+    ) -> Result<NonAdditiveTable, Error> {
+        let (path, bytes) = (self.non_additive_path(abstraction), abstraction.bytes());
+        let open = || match NonAdditiveTable::open(&path)? {
+            table if table.abstraction() == abstraction => Ok(table),
+            other => Err(Error::damaged(&path, format!("it holds {}", other.abstraction()))),
+        };
+        self.open_or_make(&path, observer, open, || {
+            check_disk(&path, bytes)?;
+            observer.report(Event::Making { path: &path, bytes });
+            NonAdditiveTable::build(abstraction, memory, observer)?.save(&path, observer).map(drop)
+        })
     }
 
     /// Opens a table file from outside the store. A compressed one is unpacked into the store, under its hash.

@@ -1,4 +1,7 @@
 //! The names that a store gives its files.
+use slidepdb_puzzle::Metric;
+use strum::VariantArray;
+
 use crate::build::CHECKPOINT_SUFFIX;
 use crate::file::replacement::parse_partial;
 use crate::{Encoding, FileInfo, Kind};
@@ -20,9 +23,14 @@ pub(super) fn finished(name: &str) -> Option<&str> {
     let (stem, extension) = name.rsplit_once('.')?;
     let [size, cells, blank, rest] = stem.splitn(4, '-').collect::<Vec<_>>()[..] else { return None };
     let is_number = |text: &str| text.parse::<u8>().is_ok();
-    let is_pattern = size.split_once('x').is_some_and(|(width, height)| is_number(width) && is_number(height))
-        && cells.split('.').all(is_number)
-        && blank.strip_prefix("blank").is_some_and(is_number);
+    let is_size = size.split_once('x').is_some_and(|(width, height)| is_number(width) && is_number(height));
+    let is_blank = blank.strip_prefix("blank").is_some_and(is_number);
+    if extension == "spdn" {
+        let is_groups = cells.split('.').all(|row| row.parse::<u64>().is_ok());
+        let is_metric = Metric::VARIANTS.iter().any(|metric| metric.to_string() == rest);
+        return (is_size && is_groups && (is_blank || blank == "anywhere") && is_metric).then_some(name);
+    }
+    let is_pattern = is_size && cells.split('.').all(is_number) && is_blank;
     let is_hash = |text: &str| text.len() == 16 && u64::from_str_radix(text, 16).is_ok();
     let is_own = match extension {
         "spdb" => {

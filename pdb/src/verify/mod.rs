@@ -16,6 +16,7 @@ use self::space::{Set, Space, Step};
 use crate::file::CheckedFile;
 use crate::internal::OvershootFlags;
 use crate::machine::MemoryBudget;
+use crate::non_additive::{self, NonAdditiveTable};
 use crate::observer::check_cancelled;
 use crate::words::WordsFile;
 use crate::{Content, Encoding, Error, Event, FileInfo, Kind, Observer, Table, TableSpec};
@@ -29,6 +30,9 @@ pub fn verify(path: &Path, observer: &dyn Observer) -> Result<FileInfo, Error> {
     let file = CheckedFile::open(path)?;
     let info = file.info.clone();
     let claim = match info.content {
+        Content::NonAdditiveTable => {
+            return non_additive::verify(path, &NonAdditiveTable::from_file(file)?, observer).map(|()| info);
+        }
         Content::MoveWords => Claim::Words(WordsFile::new(file)?),
         Content::OvershootFlags => Claim::Flags(OvershootFlags::from_file(file)?),
         _ => Claim::Table(Table::from_file(file)?),
