@@ -60,6 +60,13 @@ fn boards_of_the_15_puzzle() {
 
 #[test]
 #[ignore = "needs the published data"]
+fn multi_tile_lengths_of_the_15_puzzle() {
+    // The limit on memory leaves room for one large table.
+    assert_published_lengths(&Machine::default(), "multi-tile.csv", "--metric multi --memory 200M");
+}
+
+#[test]
+#[ignore = "needs the published data"]
 fn hardest_boards_of_rectangles() {
     assert_published_lengths(&Machine::default(), "rectangles.csv", "");
 }

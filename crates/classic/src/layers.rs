@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 use slidepdb_pdb::Error;
 use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_puzzle::{Board, Tile};
+use slidepdb_puzzle::{Board, Metric, Step, Tile};
 
 use crate::Puzzle;
 
@@ -27,16 +27,16 @@ pub struct Layers<'a> {
 impl<'a> Layers<'a> {
     /// It may take `memory` bytes; by default most of what the machine has free.
     pub fn new(puzzle: &'a Puzzle, memory: Option<u64>) -> Self {
-        Self::within(puzzle, MemoryBudget::new(memory))
+        Self::in_metric(puzzle, Metric::Single, MemoryBudget::new(memory))
     }
 
-    /// It may take what `memory` has left.
+    /// It may take what `memory` has left. Any other `metric` than the single-tile one is for plain rectangles.
     #[doc(hidden)]
-    pub fn within(puzzle: &'a Puzzle, memory: MemoryBudget) -> Self {
+    pub fn in_metric(puzzle: &'a Puzzle, metric: Metric, memory: MemoryBudget) -> Self {
         let sweep: Box<dyn Sweep> = match puzzle.goal().size().cells() {
-            ..=16 => Box::new(Lists::<u64>::new(puzzle)),
-            17..=25 => Box::new(Lists::<u128>::new(puzzle)),
-            _ => Box::new(Lists::<Box<[Tile]>>::new(puzzle)),
+            ..=16 => Box::new(Lists::<u64>::new(puzzle, metric)),
+            17..=25 => Box::new(Lists::<u128>::new(puzzle, metric)),
+            _ => Box::new(Lists::<Box<[Tile]>>::new(puzzle, metric)),
         };
         Self { depth: 0, memory: memory.within_machine(), sweep }
     }
@@ -133,28 +133,45 @@ trait Sweep: Send {
 /// The last two layers, by the blank's cell.
 struct Lists<'a, B> {
     puzzle: &'a Puzzle,
+    metric: Metric,
     previous: Vec<Vec<B>>,
     present: Vec<Vec<B>>,
 }
 
 impl<'a, B: Packed> Lists<'a, B> {
-    fn new(puzzle: &'a Puzzle) -> Self {
+    fn new(puzzle: &'a Puzzle, metric: Metric) -> Self {
         let (goal, previous) = (puzzle.goal(), vec![Vec::new(); puzzle.goal().size().cells()]);
         let mut present = previous.clone();
         present[goal.blank()].push(B::new(goal.tiles()));
-        Self { puzzle, previous, present }
+        Self { puzzle, metric, previous, present }
+    }
+
+    /// The moves from `cell`, each with the blank's cells after its steps. Undone, they are the moves that lead there.
+    fn moves_from(&self, cell: usize) -> Vec<(Step, Vec<usize>)> {
+        let mut moves = Vec::new();
+        for (step, first) in self.puzzle.edges(cell) {
+            let onward = |&cell: &usize| self.puzzle.edges(cell).find(|edge| edge.0 == step).map(|edge| edge.1);
+            let longest = if self.metric == Metric::Single { 1 } else { self.present.len() };
+            let way: Vec<usize> = std::iter::successors(Some(first), onward).take(longest).collect();
+            moves.extend((1..=way.len()).map(|steps| (step, way[..steps].to_vec())));
+        }
+        moves
     }
 
     fn parents_of(&self, cell: usize) -> usize {
-        self.puzzle.edges(cell).map(|(_, blank)| self.present[blank].len()).sum()
+        self.moves_from(cell).iter().map(|(_, way)| self.present[way[way.len() - 1]].len()).sum()
     }
 
     /// The next layer's boards that have the blank at `cell`.
     fn next_at(&self, cell: usize, previous: &[B]) -> Vec<B> {
         let mut boards = Vec::with_capacity(self.parents_of(cell));
-        for (step, blank) in self.puzzle.edges(cell) {
-            let parents = self.present[blank].iter().filter(|board| self.puzzle.freedom(board.tile(cell)).allows(step));
-            boards.extend(parents.map(|board| board.slid(cell, blank)));
+        for (step, way) in self.moves_from(cell) {
+            let (start, parents) = (boards.len(), self.present[way[way.len() - 1]].iter());
+            boards.extend(parents.filter(|board| self.puzzle.freedom(board.tile(cell)).allows(step)).cloned());
+            let back = way.iter().rev().skip(1).chain([&cell]);
+            for (&blank, &from) in way.iter().rev().zip(back) {
+                boards[start..].iter_mut().for_each(|board: &mut B| *board = board.slid(from, blank));
+            }
         }
         boards.sort_unstable();
         boards.dedup();

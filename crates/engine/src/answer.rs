@@ -4,10 +4,10 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use slidepdb_classic::{Outcome, Stop};
-use slidepdb_puzzle::{Direction, Notation, Step};
+use slidepdb_puzzle::{Direction, Metric, Notation, Step, Tile};
 use slidepdb_solver::{self as solver, Solution, Stage};
 
-use crate::method::{Guidance, Method};
+use crate::method::{Guidance, Library, Method};
 use crate::{Algorithm, Error, ErrorKind, Named, Request, Subject, text};
 
 /// How far a search has come.
@@ -58,7 +58,7 @@ pub struct Answer {
     pub status: Status,
     /// Why the board is unsolvable or invalid. All counts are then 0.
     pub error: Option<Error>,
-    /// The blank's moves in the best solution found. They were replayed, and reach the goal.
+    /// The blank's steps in the best solution, one for each tile that slides. They were replayed, and reach the goal.
     pub moves: Option<Vec<Step>>,
     /// No solution is shorter.
     pub lower_bound: usize,
@@ -90,6 +90,10 @@ pub struct Answer {
     pub solutions: Option<Vec<Vec<Step>>>,
     /// How [`write`](Self::write) writes moves.
     pub notation: Notation,
+    /// What the [length](Self::length) and the bounds count as one move.
+    pub metric: Metric,
+    /// The only tiles that had to reach their goal cells, unless all had to.
+    pub only: Option<Vec<Tile>>,
     has_runs: bool,
     optional_fields: OptionalFields,
 }
@@ -106,9 +110,9 @@ impl Answer {
     /// The release that answers name.
     pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// The number of moves.
+    /// The number of moves, in the answer's metric.
     pub fn length(&self) -> Option<usize> {
-        self.moves.as_ref().map(Vec::len)
+        self.moves.as_ref().map(|moves| self.metric.length(moves))
     }
 
     /// Whether `moves` is proven shortest.
@@ -128,9 +132,13 @@ impl Answer {
 
     /// A solution of the board, in the request's notation.
     pub fn write(&self, moves: &[Step]) -> String {
+        self.write_in(self.notation, moves)
+    }
+
+    pub(crate) fn write_in(&self, notation: Notation, moves: &[Step]) -> String {
         let start = self.subject.board.as_ref().zip(self.subject.puzzle());
         let write = if self.has_runs { Notation::write_runs } else { Notation::write_steps };
-        start.map(|(board, puzzle)| write(self.notation, puzzle, board, moves)).unwrap_or_default()
+        start.map(|(board, puzzle)| write(notation, puzzle, board, moves)).unwrap_or_default()
     }
 
     /// The length and what is proven about it, in words.
@@ -139,11 +147,11 @@ impl Answer {
             ..=1 => String::new(),
             bound => format!("; at least {bound} moves are needed"),
         };
-        match (self.length(), self.method.filter(|&method| method != self.algorithm)) {
-            (Some(1), _) if self.is_optimal() => "1 move, optimal".to_owned(),
-            (Some(length), _) if self.is_optimal() => format!("{length} moves, optimal"),
-            (Some(length), Some(method)) => format!("{length} moves by {method}, not proven shortest{bound}"),
-            (Some(length), None) => format!("{length} moves, not proven shortest{bound}"),
+        let length = self.length().map(|length| text::moves(length, self.metric));
+        match (length, self.method.filter(|&method| method != self.algorithm)) {
+            (Some(length), _) if self.is_optimal() => format!("{length}, optimal"),
+            (Some(length), Some(method)) => format!("{length} by {method}, not proven shortest{bound}"),
+            (Some(length), None) => format!("{length}, not proven shortest{bound}"),
             (None, _) => format!("stopped without a solution{bound}"),
         }
     }
@@ -151,6 +159,7 @@ impl Answer {
     /// The answer before any search.
     pub(crate) fn new(subject: Subject, method: Method, request: &Request) -> Self {
         let Request { all_solutions, count_solutions, iterations, notation, .. } = *request;
+        let is_objective = matches!(method.library, Library::Objective(_));
         Self {
             subject,
             status: Status::Stopped,
@@ -171,6 +180,8 @@ impl Answer {
             iterations: Vec::new(),
             solutions: None,
             notation,
+            metric: if is_objective { request.metric } else { Metric::Single },
+            only: request.only.clone().filter(|_| is_objective),
             has_runs: request.runs,
             optional_fields: OptionalFields {
                 solution_count: all_solutions || count_solutions,
@@ -187,12 +198,11 @@ impl Answer {
 
     pub(crate) fn with_solution(self, solution: Solution) -> Self {
         let steps = |moves: Vec<Direction>| moves.into_iter().map(Step::from).collect();
-        let is_method = |algorithm: &Algorithm| solution.method.is_some() && algorithm.on_solver() == solution.method;
         Self {
             status: status_of(solution.length(), solution.lower_bound),
             expanded: solution.expanded(),
             generated: solution.generated(),
-            method: Algorithm::all().iter().copied().find(is_method),
+            method: solution.method.and_then(Algorithm::of_solver),
             moves: solution.moves.map(steps),
             lower_bound: solution.lower_bound,
             time: solution.time,
@@ -201,6 +211,29 @@ impl Answer {
             tables: solution.tables,
             solutions: solution.all.map(|all| all.into_iter().map(steps).collect()),
             stages: solution.stages,
+            ..self
+        }
+    }
+
+    /// This answer, with the `outcome` of a search in its metric, or for its partial goal.
+    pub(crate) fn with_objective(self, outcome: slidepdb_objective::Outcome) -> Self {
+        let iteration = |slidepdb_objective::Iteration { bound, expanded, generated }| Iteration {
+            bound,
+            expanded,
+            generated,
+            split: false,
+        };
+        Self {
+            status: status_of(outcome.length(), outcome.lower_bound),
+            moves: outcome.moves.map(|moves| moves.into_iter().map(Step::from).collect()),
+            method: outcome.method.and_then(Algorithm::of_solver),
+            iterations: outcome.iterations.into_iter().map(iteration).collect(),
+            lower_bound: outcome.lower_bound,
+            expanded: outcome.expanded,
+            generated: outcome.generated,
+            time: outcome.time,
+            stopped: outcome.stopped,
+            tables: outcome.tables,
             ..self
         }
     }
@@ -279,6 +312,8 @@ impl Serialize for Answer {
         }
         // New fields go last, so that the columns of a CSV file keep their places.
         map.serialize_entry("method", &self.method.map(Algorithm::name))?;
+        map.serialize_entry("metric", self.metric.name())?;
+        map.serialize_entry("only", &self.only)?;
         map.end()
     }
 }

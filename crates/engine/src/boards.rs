@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use slidepdb_classic::{self as classic, Puzzle};
 use slidepdb_pdb::{self as pdb, Observer};
-use slidepdb_puzzle::{Board, Random, Step};
+use slidepdb_puzzle::{Board, Metric, Random, Step, Tile};
 
 use crate::defaults::MAX_WALK;
 use crate::instance::Target;
@@ -68,12 +68,42 @@ impl Layers<'_> {
 pub struct Replay {
     /// The board before the moves.
     pub board: Board,
-    /// The blank's moves.
+    /// The blank's steps, one for each tile that slides.
     pub moves: Vec<Step>,
+    /// What counts as one move.
+    pub metric: Metric,
     target: Arc<Target>,
 }
 
+/// A board of a [`Replay`], with the move that has led to it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The board.
+    pub board: Board,
+    /// Where the blank has gone, unless this is the first board.
+    pub step: Option<Step>,
+    /// The tiles that have slid, in order.
+    pub tiles: Vec<Tile>,
+    /// Whether the board is at the goal, or at the part of it that the request asks for.
+    pub is_solved: bool,
+}
+
 impl Replay {
+    /// The board before the moves, and after each.
+    pub fn frames(&self) -> impl Iterator<Item = Frame> {
+        let mut board = self.board.clone();
+        std::iter::once(&[][..]).chain(self.metric.moves(&self.moves)).map(move |steps| {
+            let tiles = steps.iter().filter_map(|&step| board.step(self.puzzle(), step)).collect();
+            Frame {
+                step: steps.first().copied(),
+                tiles,
+                is_solved: self.target.is_reached(&board),
+                board: board.clone(),
+            }
+        })
+    }
+
     /// The rules, which also draw boards.
     pub fn puzzle(&self) -> &Puzzle {
         &self.target.puzzle
@@ -85,12 +115,16 @@ impl Engine {
     /// seed gives the same boards in every release.
     ///
     /// # Errors
-    /// The request has no size, or the walk is longer than [`MAX_WALK`].
+    /// The request has no size, the walk is longer than [`MAX_WALK`], or the request's metric has no walk to count.
     pub fn random_boards(&self, walk: Option<usize>) -> Result<impl Iterator<Item = Board>> {
-        let (puzzle, walk) = (&self.sized_target()?.puzzle, checked_walk(walk)?);
-        let mut random = self.random();
+        let (target, walk) = (self.sized_target()?, checked_walk(walk)?);
+        if self.request.metric != Metric::Single && walk.is_none() {
+            let [metric, walk, length] = ["metric", "walk", "length"].map(|name| self.request.spelling.option(name));
+            return Err(Error::request(format!("{metric} goes with {walk} or {length}")));
+        }
+        let (puzzle, mut random) = (&target.puzzle, self.random());
         Ok(std::iter::repeat_with(move || match walk {
-            Some(moves) => puzzle.random_walk(moves, &mut random),
+            Some(moves) => self.walk(target, puzzle.goal(), moves, &mut random),
             None => puzzle.random_board(&mut random),
         }))
     }
@@ -105,8 +139,8 @@ impl Engine {
     /// # Errors
     /// The request has no size.
     pub fn layers<'a>(&'a self, max_depth: Option<usize>, observer: &'a dyn Observer) -> Result<Layers<'a>> {
-        self.note_unread("layers", |_| false, observer);
-        let layers = classic::Layers::within(&self.sized_target()?.puzzle, self.memory());
+        self.note_unread("layers", |setting| setting == Setting::Metric, observer);
+        let layers = classic::Layers::in_metric(&self.sized_target()?.puzzle, self.request.metric, self.memory());
         Ok(Layers { total: layers.count(), layers, observer, max_depth, is_whole: false })
     }
 
@@ -117,13 +151,16 @@ impl Engine {
     pub fn replay(&self, instance: &Instance, moves: Option<&str>, observer: &dyn Observer) -> Result<Replay> {
         self.note_unread(
             "a board without a solution",
-            |setting| setting == Setting::Moves && moves.is_some(),
+            |setting| {
+                setting == Setting::Only || matches!(setting, Setting::Moves | Setting::Metric) && moves.is_some()
+            },
             observer,
         );
         let (board, target) = self.valid(instance)?;
         self.note_input(instance, &target, observer);
         let moves = self.request.notation.read_steps(&target.puzzle, board, moves.unwrap_or_default());
-        Ok(Replay { board: board.clone(), moves: moves.map_err(|error| instance.locate(error.into()))?, target })
+        let moves = moves.map_err(|error| instance.locate(error.into()))?;
+        Ok(Replay { board: board.clone(), moves, metric: self.request.metric, target })
     }
 }
 

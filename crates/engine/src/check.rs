@@ -1,9 +1,10 @@
 //! Says whether a board can be solved and why, and whether a solution works.
 use serde::Serialize;
-use slidepdb_classic::{self as classic, Puzzle};
+use slidepdb_classic as classic;
 use slidepdb_pdb::Observer;
-use slidepdb_puzzle::{Board, Notation};
+use slidepdb_puzzle::{Board, Metric, Notation, PartialGoal, Tile};
 
+use crate::instance::Target;
 use crate::request::Setting;
 use crate::{Engine, Instance, Named, Subject};
 
@@ -40,10 +41,15 @@ pub struct Verdict {
     pub reason: Option<String>,
     /// Whether the moves solve the board, if any were given.
     pub solves: Option<bool>,
-    /// The number of the moves, if they solve it.
+    /// The number of the moves in `metric`, if they solve it.
     pub length: Option<usize>,
     /// Why the board is invalid, or why the moves do not solve it.
     pub error: Option<String>,
+    /// What counts as one move.
+    #[serde(serialize_with = "by_name")]
+    pub metric: Metric,
+    /// The only tiles that must reach their goal cells, unless all must.
+    pub only: Option<Vec<Tile>>,
     /// The end of a sentence about an unsolvable board, which names the goals that it can reach. It may be empty.
     #[serde(skip)]
     pub hint: String,
@@ -52,16 +58,17 @@ pub struct Verdict {
     pub read_as: &'static str,
 }
 
+fn by_name<S: serde::Serializer>(metric: &Metric, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(metric.name())
+}
+
 impl Engine {
     /// Judges the board of `instance`, and `solution` if there is one. That is read in the request's notation, or as
     /// tile numbers if it has digits first.
     pub fn check(&self, instance: &Instance, solution: Option<&str>, observer: &dyn Observer) -> Verdict {
-        self.note_unread(
-            "a check without a solution",
-            |setting| setting != Setting::Moves || solution.is_some(),
-            observer,
-        );
-        self.note_unread("a check", |setting| setting == Setting::Moves, observer);
+        let is_of_moves = |setting| matches!(setting, Setting::Moves | Setting::Metric);
+        self.note_unread("a check without a solution", |setting| !is_of_moves(setting) || solution.is_some(), observer);
+        self.note_unread("a check", |setting| is_of_moves(setting) || setting == Setting::Only, observer);
         let notation = self.request.notation.of_text(solution.unwrap_or_default());
         let mut verdict = Verdict {
             subject: self.subject(instance, None),
@@ -72,6 +79,8 @@ impl Engine {
             solves: None,
             length: None,
             error: None,
+            metric: self.request.metric,
+            only: self.request.only.clone(),
             hint: String::new(),
             read_as: meaning(notation),
         };
@@ -83,11 +92,13 @@ impl Engine {
             }
         };
         self.note_input(instance, &target, observer);
-        let (puzzle, goal) = (&target.puzzle, target.puzzle.goal());
-        if let Some(tried) = solution.map(|text| self.try_moves(board, puzzle, text, notation)) {
+        let goal = target.puzzle.goal();
+        if let Some(tried) = solution.map(|text| self.try_moves(board, &target, text, notation)) {
             (verdict.solves, verdict.length, verdict.error) = (Some(tried.is_ok()), tried.clone().ok(), tried.err());
         }
-        let (status, mut reason) = match self.solvability(&target, board, observer) {
+        let of_part = target.partial.as_ref().and_then(|partial| solvability_of_part(partial, board));
+        let follows_inversions = self.request.is_plain() && of_part.is_none();
+        let (status, mut reason) = match of_part.unwrap_or_else(|| self.solvability(&target, board, observer)) {
             classic::Solvability::Solvable(reason) => (Solvability::Solvable, reason),
             classic::Solvability::Unsolvable(reason) => {
                 verdict.hint = self.other_goals_hint(board);
@@ -98,7 +109,7 @@ impl Engine {
             }
             classic::Solvability::Unknown(reason) => (Solvability::Unknown, reason),
         };
-        if self.request.is_plain() {
+        if follows_inversions {
             let width = board.size().width();
             let (inversions, rows) = (board.inversions(goal), (board.blank() / width).abs_diff(goal.blank() / width));
             (verdict.inversions, verdict.blank_rows) = (Some(inversions), Some(rows));
@@ -109,15 +120,17 @@ impl Engine {
     }
 
     /// The number of the moves in `text`, or why they do not solve `board`.
-    fn try_moves(&self, board: &Board, puzzle: &Puzzle, text: &str, notation: Notation) -> Result<usize, String> {
+    fn try_moves(&self, board: &Board, target: &Target, text: &str, notation: Notation) -> Result<usize, String> {
+        let puzzle = &target.puzzle;
         let attempt = |notation: Notation| {
             let moves = notation.read_steps(puzzle, board, text).map_err(|error| error.to_string())?;
             let mut end = board.clone();
             moves.iter().for_each(|&step| _ = end.step(puzzle, step));
-            if end == *puzzle.goal() {
-                Ok(moves.len())
+            let length = self.request.metric.length(&moves);
+            if target.is_reached(&end) {
+                Ok(length)
             } else {
-                Err(format!("the {} moves end at {}, not at the goal", moves.len(), self.layout().write(&end)))
+                Err(format!("the {length} moves end at {}, not at the goal", self.layout().write(&end)))
             }
         };
         attempt(notation).map_err(|why| {
@@ -126,6 +139,19 @@ impl Engine {
                 .map(|_| format!("; with {} they solve it", self.request.spelling.setting("moves", other.name())));
             format!("{why}, read as {}{}", meaning(notation), hint.unwrap_or_default())
         })
+    }
+}
+
+/// Whether `board` can reach `goal`, unless that leaves so little free that it is a whole goal.
+fn solvability_of_part(goal: &PartialGoal, board: &Board) -> Option<classic::Solvability> {
+    let choice = "the blank and the tile that is not listed can stand in two ways, and the board's parity fits";
+    match goal.is_reachable(board) {
+        _ if goal.free_cells() < 2 => None,
+        _ if goal.is_always_reachable() => {
+            Some(classic::Solvability::Solvable("two tiles that are not listed can make up for any parity".into()))
+        }
+        true => Some(classic::Solvability::Solvable(format!("{choice} at least one"))),
+        false => Some(classic::Solvability::Unsolvable(format!("{choice} neither"))),
     }
 }
 

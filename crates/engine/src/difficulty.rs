@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use slidepdb_classic::Layers;
 use slidepdb_pdb::internal::check_cancelled;
 use slidepdb_pdb::{Event, Observer};
-use slidepdb_puzzle::{Board, Random};
+use slidepdb_puzzle::{Board, Metric, Random};
 use slidepdb_solver::SolveObserver;
 
 use crate::defaults::{MAX_WALK, TIME_FOR_A_LENGTH};
@@ -41,7 +41,11 @@ impl Engine {
         observer: &dyn SolveObserver,
         mut deliver: impl FnMut(Board) -> Result<()> + Send,
     ) -> Result<()> {
-        self.note_unread("random boards", |setting| matches!(setting, Setting::Seed | Setting::TimeLimit), observer);
+        self.note_unread(
+            "random boards",
+            |setting| matches!(setting, Setting::Metric | Setting::Seed | Setting::TimeLimit),
+            observer,
+        );
         let (puzzle, mut random) = (&self.sized_target()?.puzzle, self.random());
         let too_long =
             |most: usize| Error::request(format!("no board needs {length} moves; none needs more than {most}"));
@@ -51,7 +55,7 @@ impl Engine {
             return Err(Error::request(format!("a length has at most {MAX_WALK} moves")));
         }
         self.request.threads.run(|| {
-            let mut layers = Layers::within(puzzle, self.memory());
+            let mut layers = Layers::in_metric(puzzle, self.request.metric, self.memory());
             while layers.depth() < length && layers.count() <= LARGEST_LAYER {
                 check_cancelled(observer)?;
                 if !layers.advance()? {
@@ -74,13 +78,15 @@ impl Engine {
 
     /// An engine that proves the distances of this one's boards.
     fn judge(&self) -> Result<Self> {
-        let Request { goal, size, variant, memory, store, threads, limits, spelling, .. } = self.request.clone();
-        // Beyond the sizes that have tables, `auto` gives up on a proof.
-        let algorithm = (!is_small(self.layout().size())).then_some(Algorithm::Ida);
+        let Request { goal, size, variant, metric, memory, store, threads, limits, spelling, .. } =
+            self.request.clone();
+        // On large boards, `auto` gives up on a proof.
+        let algorithm = (!is_small(self.layout().size()) || metric != Metric::Single).then_some(Algorithm::Ida);
         Self::new(Request {
             goal,
             size,
             variant,
+            metric,
             memory,
             store,
             threads,
@@ -94,13 +100,12 @@ impl Engine {
     /// Walks on from the farthest board so far, until one has the distance `length`. It reads only distances, which no
     /// table, release or thread changes.
     fn climb(&self, length: usize, random: &mut Random, observer: &dyn SolveObserver) -> Result<Board> {
-        let (puzzle, started) = (&self.sized_target()?.puzzle, Instant::now());
+        let (target, started) = (self.sized_target()?, Instant::now());
         let limit = self.request.limits.time.unwrap_or(TIME_FOR_A_LENGTH);
-        let (mut board, mut distance, mut farthest, mut failures) = (puzzle.goal().clone(), 0, 0, 0);
+        let (mut board, mut distance, mut farthest, mut failures) = (target.puzzle.goal().clone(), 0, 0, 0);
         while distance < length {
             let moves = length - distance + 2 * random.below(1 + failures.min(LONGEST_DETOUR));
-            let (next, left) =
-                (puzzle.random_walk_from(&board, moves, random), limit.saturating_sub(started.elapsed()));
+            let (next, left) = (self.walk(target, &board, moves, random), limit.saturating_sub(started.elapsed()));
             let answer = self.solve(&next.clone().into(), Limits::default().time(Some(left)), observer)?;
             check_cancelled(observer)?;
             if !answer.is_optimal() || left == Duration::ZERO {

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use slidepdb_classic::Solvability;
+use slidepdb_objective::ObjectiveSolver;
 use slidepdb_pdb::internal::MemoryBudget;
 use slidepdb_pdb::{Event, FileInfo, Observer, Silent, Store, TableSet};
-use slidepdb_puzzle::{Board, BoardError, Goal, Layout, Size};
+use slidepdb_puzzle::{Board, BoardError, Goal, Layout, PartialGoal, Size};
 use slidepdb_research::Sources;
 use slidepdb_solver::internal::{Memo, SolverPool, lock};
 use slidepdb_solver::{self as solver, Options};
@@ -47,6 +48,7 @@ pub struct Engine {
     sources: Memo<Option<Size>, Sources>,
     pub(crate) heuristics: Memo<(Guidance, Board), OpenHeuristic>,
     pub(crate) solvers: Memo<SolverRole, Arc<SolverPool>>,
+    pub(crate) objective_solvers: Memo<solver::Algorithm, Arc<ObjectiveSolver>>,
     notes: Mutex<HashSet<String>>,
     pub(crate) nearer_goals: NearerGoals,
 }
@@ -58,6 +60,10 @@ impl Engine {
     /// An option is out of range, or the goal, the size and the variant do not fit together.
     pub fn new(mut request: Request) -> Result<Self> {
         request.check()?;
+        if let Some(tiles) = &mut request.only {
+            tiles.sort_unstable();
+            tiles.dedup();
+        }
         if let Goal::Board(goal) = &request.goal {
             request.size.get_or_insert(goal.size().into());
         }
@@ -70,6 +76,7 @@ impl Engine {
             sources: Memo::new(KEPT_SEARCHES),
             heuristics: Memo::new(KEPT_SEARCHES),
             solvers: Memo::new(KEPT_SEARCHES),
+            objective_solvers: Memo::new(KEPT_SEARCHES),
             notes: Mutex::default(),
             nearer_goals: NearerGoals::default(),
         };
@@ -118,7 +125,10 @@ impl Engine {
     /// The board is invalid, or known to be unsolvable.
     pub fn require_solvable(&self, instance: &Instance) -> Result<()> {
         let (board, target) = self.valid(instance)?;
-        self.require_reachable(instance, board, &target, &Silent)
+        match &target.partial {
+            Some(partial) if partial.is_reachable(board) => Ok(()),
+            _ => self.require_reachable(instance, board, &target, &Silent),
+        }
     }
 
     pub(crate) fn size_of_tables(&self, observer: &dyn Observer) -> Result<Option<Size>> {
@@ -133,7 +143,10 @@ impl Engine {
     pub(crate) fn target(&self, goal: &Goal, size: Size) -> Result<Arc<Target>, BoardError> {
         self.targets.get_or_make(&(goal.clone(), size), || {
             let puzzle = self.request.variant.puzzle(self.request.size, &self.layout.goal(goal, size)?)?;
-            Ok(Arc::new(Target { puzzle, name: self.name_of(goal) }))
+            let too_large =
+                |error| BoardError::Unreadable(format!("{}: {error}", self.request.spelling.option("only")));
+            let partial = self.request.only.as_ref().map(|tiles| PartialGoal::new(puzzle.goal().clone(), tiles));
+            Ok(Arc::new(Target { puzzle, partial: partial.transpose().map_err(too_large)?, name: self.name_of(goal) }))
         })
     }
 
@@ -196,6 +209,10 @@ impl Engine {
     pub(crate) fn unsolvable(&self, instance: &Instance, target: &Target, reason: &str) -> Error {
         let hint = instance.board.iter().map(|board| self.other_goals_hint(board)).collect::<String>();
         instance.locate(Error::new(ErrorKind::Unsolvable, format!("{reason} (goal {}){hint}", target.name)))
+    }
+
+    pub(crate) fn wrong_parity(&self, instance: &Instance, target: &Target) -> Error {
+        self.unsolvable(instance, target, "the board has the wrong parity")
     }
 
     pub(crate) fn subject(&self, instance: &Instance, target: Option<Arc<Target>>) -> Subject {

@@ -2,7 +2,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use slidepdb_pdb::{Event, Observer};
-use slidepdb_puzzle::{Board, BoardError, Goal};
+use slidepdb_puzzle::{Board, BoardError, Goal, Metric};
 use slidepdb_solver::internal::short_distance;
 
 use crate::instance::Target;
@@ -67,7 +67,10 @@ impl Engine {
         let NearerGoals { has_looked_ahead, is_told } = &self.nearer_goals;
         let is_open = !is_told.load(Relaxed) && self.input_goal(instance).is_none() && !observer.is_cancelled();
         let (Ok(board), goal) = (&instance.board, target.puzzle.goal()) else { return };
+        // The distances below are single moves to whole goals.
         if !is_open
+            || target.partial.is_some()
+            || answer.is_some_and(|answer| answer.metric != Metric::Single)
             || answer
                 .map_or_else(|| has_looked_ahead.swap(true, Relaxed), |answer| answer.error.is_some() || answer.stopped)
         {

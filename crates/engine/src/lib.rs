@@ -28,6 +28,7 @@ mod goals;
 mod instance;
 mod method;
 mod names;
+mod objective;
 mod output;
 mod reading;
 mod renaming;
@@ -43,7 +44,7 @@ mod trace;
 mod variant;
 
 pub use answer::{Answer, Iteration, Status};
-pub use boards::{Layers, Replay};
+pub use boards::{Frame, Layers, Replay};
 pub use check::{Solvability, Verdict};
 pub use compare::{Comparison, Means, Run};
 pub use engine::Engine;
@@ -57,9 +58,10 @@ pub use research::{
     SampleRequest, SampleSummary, StudyRequest, StudyRow,
 };
 pub use slidepdb_classic::{MoveOrder, Puzzle, Stop, Ties};
-pub use slidepdb_pdb::{Encoding, Event, FileInfo, Kind, Loss, Observer, PatternValue, Silent, Table};
+pub use slidepdb_pdb::{Abstraction, Encoding, Event, FileInfo, Kind, Loss, Observer, PatternValue, Silent, Table};
 pub use slidepdb_puzzle::{
-    Board, BoardError, BoardReader, Dimensions, Direction, Entry, Goal, Heuristic, Layout, Notation, Size, Step, Tile,
+    Board, BoardError, BoardReader, Dimensions, Direction, Entry, Goal, Heuristic, Layout, Metric, Notation, Size,
+    Step, Tile,
 };
 pub use slidepdb_research::{Cost, Faults, Interval, Quality, Sample, write_samples};
 pub use slidepdb_solver::{Crew, CrewError, KernelChoice, Progress, SolveObserver, Stage, Worker};

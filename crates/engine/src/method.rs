@@ -46,6 +46,8 @@ impl Guidance {
 pub(crate) enum Library {
     Solver(solver::Algorithm),
     Textbook(classic::Algorithm),
+    /// The searches for the multi-tile metric and for partial goals.
+    Objective(solver::Algorithm),
 }
 
 /// An algorithm with its heuristic, and the library that runs it.
@@ -63,6 +65,9 @@ impl Method {
     /// The solver takes what it can with tables. Other heuristics go to the textbook's algorithms, unless only the
     /// solver's IDA* can do what is asked: an option of the solver, or asking one's own heuristic in large batches.
     pub fn for_solving(request: &Request, size: Option<Size>, has_checkpoint: bool) -> Result<Self> {
+        if let Some(option) = request.objective_option() {
+            return Self::for_objective(request, &option, has_checkpoint);
+        }
         let (algorithm, guidance) = (request.algorithm.unwrap_or_default(), Guidance::best(request)?);
         let solver_option = solver_option(request, has_checkpoint);
         let has_width = algorithm == Algorithm::Beam && request.beam_width.is_some();
@@ -104,6 +109,7 @@ impl Method {
     /// The method in words, for boards of `size`.
     pub fn describe(self, size: Size) -> String {
         match (self.guidance, self.library) {
+            (_, Library::Objective(_)) => "a search in the multi-tile metric or for a partial goal".into(),
             (Some(_), Library::Solver(_)) if !is_small(Some(size)) => {
                 format!("{} beyond {MAX_CELLS} cells", self.algorithm)
             }
@@ -116,13 +122,16 @@ impl Method {
     pub fn reads(self, setting: Setting, request: &Request, size: Size) -> bool {
         use classic::Algorithm::{AStar, Beam, BranchAndBound, Greedy, IdaStar, IterativeDeepening, WeightedAStar};
         let textbook = if let Library::Textbook(algorithm) = self.library { Some(algorithm) } else { None };
-        let has_tables = self.guidance == Some(Guidance::TABLES) && is_small(Some(size));
-        let is_solver_search = textbook.is_none() && self.guidance.is_some() && is_small(Some(size));
+        let is_objective = matches!(self.library, Library::Objective(_));
+        let has_tables = self.guidance == Some(Guidance::TABLES) && is_small(Some(size)) && !is_objective;
+        let is_solver_search =
+            matches!(self.library, Library::Solver(_)) && self.guidance.is_some() && is_small(Some(size));
         let iterates = match textbook {
             Some(algorithm) => matches!(algorithm, IdaStar | IterativeDeepening) || self.algorithm == Algorithm::Auto,
             None => is_solver_search && self.algorithm != Algorithm::Beam,
         };
         match setting {
+            Setting::Metric | Setting::Only => is_objective,
             Setting::Heuristic => self.guidance.is_some(),
             Setting::Tables | Setting::Kind | Setting::NoReflection | Setting::Dual => has_tables,
             Setting::Pruning => is_solver_search || request.pruning <= Some(2),

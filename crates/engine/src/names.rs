@@ -3,7 +3,7 @@ use std::{fmt, str::FromStr};
 
 use slidepdb_classic::{self as classic, Ties};
 use slidepdb_pdb::{Encoding, Kind};
-use slidepdb_puzzle::Notation;
+use slidepdb_puzzle::{Metric, Notation};
 use slidepdb_solver::{self as solver, KernelChoice};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
@@ -50,7 +50,7 @@ macro_rules! named {
         }
     )*};
 }
-named!(Algorithm, HeuristicName, Lookups, Encoding, KernelChoice, Kind, Notation, Ties);
+named!(Algorithm, HeuristicName, Lookups, Encoding, KernelChoice, Kind, Metric, Notation, Ties);
 
 /// How to search.
 #[derive(
@@ -101,6 +101,11 @@ impl Algorithm {
             Self::Rows => Some(solver::Algorithm::Rows),
             _ => None,
         }
+    }
+
+    /// The algorithm whose form in the solver is `search`.
+    pub(crate) fn of_solver(search: solver::Algorithm) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|algorithm| algorithm.on_solver() == Some(search))
     }
 
     /// The textbook's form of the algorithm, if it has one.

@@ -14,16 +14,6 @@ impl Engine {
     }
 }
 
-/// `board` with each tile of `goal` named as the tile in its cell of `standard`. The blank's moves stay the same.
-pub(crate) fn renamed(board: &Board, goal: &Board, standard: &Board) -> Board {
-    if goal == standard {
-        return board.clone();
-    }
-    let homes = goal.cells_of_tiles();
-    let tiles = board.tiles().iter().map(|&tile| standard.tiles()[homes[usize::from(tile)]]);
-    Board::new(board.size(), tiles.collect()).expect("the tiles have only changed names")
-}
-
 /// A heuristic for `goal`, from one for its [standard goal](Engine::standard_goal).
 pub(crate) struct Renamed {
     pub goal: Board,
@@ -36,7 +26,7 @@ impl Heuristic for Renamed {
     }
 
     fn estimate(&self, board: &Board) -> usize {
-        self.standard.estimate(&renamed(board, &self.goal, self.standard.goal()))
+        self.standard.estimate(&board.renamed(&self.goal, self.standard.goal()))
     }
 
     fn is_admissible(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use slidepdb_classic::{MoveOrder, Ties};
 use slidepdb_pdb::{Kind, Table};
-use slidepdb_puzzle::{Dimensions, Goal, Heuristic, Notation};
+use slidepdb_puzzle::{Dimensions, Goal, Heuristic, Metric, Notation, Tile};
 use slidepdb_solver::{KernelChoice, MAX_PRUNING};
 
 use crate::{Algorithm, Error, HeuristicName, Result, Spelling, Threads, Variant};
@@ -25,6 +25,10 @@ pub struct Request {
     pub size: Option<Dimensions>,
     /// How the puzzle differs from the plain rectangle.
     pub variant: Variant,
+    /// What counts as one move.
+    pub metric: Metric,
+    /// The only tiles that must reach their goal cells, with 0 for the blank. By default all must.
+    pub only: Option<Vec<Tile>>,
 
     /// How to search. The default is [`Algorithm::Auto`]; for a trace A*, and for a study IDA*.
     pub algorithm: Option<Algorithm>,
@@ -119,6 +123,8 @@ impl Limits {
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Setting {
+    Metric,
+    Only,
     Algorithm,
     Heuristic,
     Tables,
@@ -160,6 +166,10 @@ impl Request {
             refuse("beam-width", "at least 1")
         } else if self.heuristic.is_some() && self.own_heuristic.is_some() {
             refuse("heuristic", "either a name or one's own")
+        } else if self.only.as_ref().is_some_and(Vec::is_empty) {
+            refuse("only", "at least one tile")
+        } else if let Some(option) = self.objective_option().filter(|_| !self.is_plain()) {
+            Err(Error::request(format!("{option} is for plain rectangles")))
         } else {
             Ok(())
         }
@@ -176,6 +186,8 @@ impl Request {
     /// The options that are set.
     pub(crate) fn settings(&self) -> Vec<Setting> {
         let all = [
+            (Setting::Metric, self.metric != Metric::default()),
+            (Setting::Only, self.only.is_some()),
             (Setting::Algorithm, self.algorithm.is_some()),
             (Setting::Heuristic, self.heuristic.is_some() || self.own_heuristic.is_some()),
             (Setting::Tables, self.has_tables()),

@@ -12,7 +12,6 @@ use slidepdb_solver::{self as solver, Batch, CheckpointFile, Crew, Options, Solv
 use crate::engine::SolverRole;
 use crate::instance::Target;
 use crate::method::{Guidance, Library, Method};
-use crate::renaming::renamed;
 use crate::{Answer, Engine, Error, Instance, Limits, Result, defaults};
 
 /// The file that keeps a run's state, and from which another run goes on. The boards of a later call follow those of
@@ -160,7 +159,17 @@ impl Engine {
         };
         let algorithm = match method.library {
             Library::Solver(algorithm) => algorithm,
-            Library::Textbook(_) if call.crew.is_some() => return Err(needs_the_solver()),
+            _ if call.crew.is_some() => return Err(needs_the_solver()),
+            Library::Objective(algorithm) => {
+                let mut instances = group.iter().take_while(|_| !observer.is_cancelled());
+                return instances.try_for_each(|(one, target)| {
+                    deliver(
+                        one,
+                        target,
+                        self.solve_for_objective((one, target), (method, algorithm), call.limits, observer)?,
+                    )
+                });
+            }
             Library::Textbook(algorithm) => {
                 let mut instances = group.iter().take_while(|_| !observer.is_cancelled());
                 return instances.try_for_each(|(one, target)| {
@@ -175,7 +184,7 @@ impl Engine {
             let has_own_goal = instance.goal.is_some() || instance.input_goal.is_some();
             let standard =
                 if has_own_goal && method.serves_all_goals() { self.standard_goal(goal) } else { goal.clone() };
-            Some((renamed(board, goal, &standard), standard))
+            Some((board.renamed(goal, &standard), standard))
         };
         let (boards, goals): (Vec<Board>, Vec<Board>) = group.iter().filter_map(for_solver).unzip();
         let batch = Batch::with_goals(&boards, &goals).checkpoint(file).crew(call.crew.map(|crew| crew as _));
@@ -188,9 +197,7 @@ impl Engine {
                 target,
                 match result {
                     Ok(solution) => answer.with_solution(solution),
-                    Err(SolveError::Unsolvable) => {
-                        answer.with_error(self.unsolvable(instance, target, "the board has the wrong parity"))
-                    }
+                    Err(SolveError::Unsolvable) => answer.with_error(self.wrong_parity(instance, target)),
                     Err(SolveError::Tables(error @ pdb::Error::OtherSize { .. })) => {
                         answer.with_error(instance.locate(error.into()))
                     }
@@ -240,5 +247,7 @@ impl Engine {
 }
 
 fn needs_the_solver() -> Error {
-    Error::request("workers take auto, split and ida, with tables on plain rectangles")
+    Error::request(
+        "workers take auto, split and ida, with tables on plain rectangles, for single moves to a whole goal",
+    )
 }

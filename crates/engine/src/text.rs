@@ -1,6 +1,6 @@
 //! The forms of text that all front ends read and write alike.
 use bytesize::ByteSize;
-use slidepdb_puzzle::{Board, Layout, Size};
+use slidepdb_puzzle::{Board, Layout, Metric, Size};
 
 use crate::{Error, Result};
 
@@ -24,6 +24,29 @@ pub fn parse_numbers(text: &str) -> Result<Vec<u16>> {
     };
     let ranges: Option<Vec<_>> = text.split([',', ';', ' ']).filter(|item| !item.is_empty()).map(range).collect();
     Ok(ranges.ok_or_else(|| Error::request("give numbers below 1024, such as 1,4-6"))?.into_iter().flatten().collect())
+}
+
+/// Ascending `numbers` as [`parse_numbers`] reads them.
+pub fn numbers(numbers: &[u16]) -> String {
+    let range = |run: &[u16]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|&number, &next| number.checked_add(1) == Some(next)).map(range).collect::<Vec<_>>().join(",")
+}
+
+/// A `count` of moves in words, which name any other metric than the usual one.
+pub fn moves(count: usize, metric: Metric) -> String {
+    format!(
+        "{count} {}move{}",
+        if metric == Metric::Single { "" } else { "multi-tile " },
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+/// A goal's `name`, with the tiles that are its `only` ones.
+pub fn goal(name: &str, only: Option<&[u16]>) -> String {
+    only.map_or_else(|| name.to_owned(), |tiles| format!("{name}, only {}", numbers(tiles)))
 }
 
 /// Reads each pattern's number of tiles, such as `6-6-3`.

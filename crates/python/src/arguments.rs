@@ -40,13 +40,7 @@ impl<'py> Arguments<'py> {
     }
 
     pub fn variant(&self) -> Fallible<Variant> {
-        let numbers = |name| {
-            let read = |value: &Object<'_>| match value.cast::<PyString>() {
-                Ok(written) => Ok(text::parse_numbers(written.to_str()?)?),
-                Err(_) => list(value, integer),
-            };
-            self.get(name, read).map(Option::unwrap_or_default)
-        };
+        let numbers = |name| self.get(name, numbers).map(Option::unwrap_or_default);
         let mut variant = Variant::default();
         (variant.blocked, variant.fixed, variant.wrap) = (numbers("blocked")?, numbers("fixed")?, self.is_set("wrap")?);
         (variant.horizontal, variant.vertical) = (numbers("horizontal")?, numbers("vertical")?);
@@ -83,6 +77,14 @@ pub fn integer<T: TryFrom<i128>>(value: &Object<'_>) -> Fallible<T> {
     })?;
     T::try_from(whole)
         .map_err(|_| bad_value(format!("{value} is {}", if whole < 0 { "negative" } else { "too large" })))
+}
+
+/// Tiles or cells, as a collection or as text such as "1,4-6".
+pub fn numbers(value: &Object<'_>) -> Fallible<Vec<u16>> {
+    match value.cast::<PyString>() {
+        Ok(written) => Ok(text::parse_numbers(written.to_str()?)?),
+        Err(_) => list(value, integer),
+    }
 }
 
 pub fn expansions(value: &Object<'_>) -> Fallible<u64> {

@@ -21,6 +21,8 @@ pub fn request_of(
     request.overrides_goals = goal.is_some();
     request.goal = goal.map(|goal| shape.read_goal(&goal, first)).transpose()?.unwrap_or_default();
     (request.size, request.variant) = (shape.size, shape.variant);
+    request.metric = options.get("metric", name)?.unwrap_or_default();
+    request.only = options.get("only", arguments::numbers)?;
 
     request.algorithm = options.get("algorithm", name)?;
     request.heuristic = options.get("heuristic", name)?;

@@ -119,6 +119,8 @@ pub fn fields_of<'py>(py: Python<'py>, answer: Answer, shape: &Shape) -> PyResul
         answer.method.map(|method| intern(method.name())).into_bound_py_any(py)?,
         answer.peak_bytes.into_bound_py_any(py)?,
         answer.solutions.as_ref().map(Vec::len).into_bound_py_any(py)?,
+        intern(answer.metric.name()).into_any(),
+        answer.only.as_ref().into_bound_py_any(py)?,
     ];
     PyTuple::new(py, fields)
 }

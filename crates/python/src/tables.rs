@@ -71,7 +71,7 @@ impl Table {
 #[pyfunction]
 pub fn build(py: Python<'_>, engine: &Engine, arguments: Arguments<'_>) -> Fallible<Vec<PathBuf>> {
     let mut build = BuildRequest::default();
-    (build.partition, build.out) = (Some(arguments.require("partition", string)?), arguments.get("out", path)?);
+    (build.partition, build.out) = (arguments.get("partition", string)?, arguments.get("out", path)?);
     (build.encoding, build.zstd) = (arguments.get("encoding", name)?, arguments.is_set("zstd")?);
     (build.every_goal, build.library) = (arguments.is_set("every_goal")?, arguments.is_set("library")?);
     engine.call(py, None, |engine, caller| {

@@ -40,6 +40,7 @@ pub use solver::{Batch, Solver, Worker};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::memo::{Memo, lock};
+    pub use crate::pass::{Forecast, LimitMonitor};
     pub use crate::solver::SolverPool;
     pub use crate::tableless::short_distance;
 }

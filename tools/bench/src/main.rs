@@ -3,6 +3,7 @@ mod baseline;
 mod boards;
 mod building;
 mod fifteen;
+mod objectives;
 mod process;
 mod release;
 mod scaling;
@@ -39,6 +40,12 @@ enum Section {
     Peer,
     /// An estimate of one hard board on 100 and 1000 cores, from the times of its units
     Scaling,
+    /// Korf's 100 boards in the multi-tile metric, beside a peer
+    MultiTile,
+    /// First rows and fringes
+    Partial,
+    /// Large boards in the multi-tile metric, and for a partial goal
+    LargeObjectives,
 }
 
 /// Measures the `slidepdb` program that stands beside this one.
@@ -65,6 +72,10 @@ struct Setup {
     /// A built checkout of clausecker/24puzzle, with its tables in pdbs/ and its automaton in prune.fsm
     #[arg(long)]
     peer: Option<PathBuf>,
+    /// Another multi-tile solver of the 15-puzzle. Its argument is a file for its table, which it builds if that is
+    /// missing. It reads a board a line for the goal last, and prints each one's length
+    #[arg(long)]
+    multi_tile_peer: Option<PathBuf>,
     /// The board of korf50.csv for the estimate
     #[arg(long, default_value_t = 50)]
     board: u32,
@@ -91,6 +102,9 @@ fn main() -> Result<()> {
             Section::Hard => release::hard(&setup),
             Section::Peer => twenty_four::peer(&setup),
             Section::Scaling => scaling::estimate(&setup),
+            Section::MultiTile => objectives::multi_tile(&setup),
+            Section::Partial => objectives::partial(&setup),
+            Section::LargeObjectives => objectives::large(&setup),
         }?;
     }
     Ok(())

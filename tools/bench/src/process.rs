@@ -10,6 +10,8 @@ pub struct Run {
     pub output: String,
     /// For the whole process.
     pub seconds: f64,
+    /// The processor's time for all its threads, in the system too. 0 where the system does not say.
+    pub cpu_seconds: f64,
     /// The most resident memory, mapped files included. 0 where the system does not say.
     pub peak_gigabytes: f64,
 }
@@ -20,7 +22,7 @@ pub fn run(command: &mut Command) -> Result<Run> {
 
 /// The command must end with one of these exit `statuses`.
 pub fn run_allowing(command: &mut Command, statuses: &[i32]) -> Result<Run> {
-    let started = Instant::now();
+    let (started, cpu_before) = (Instant::now(), cpu_seconds_of_children());
     let mut child =
         command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().with_context(|| format!("{command:?}"))?;
     let status_file = format!("/proc/{}/status", child.id());
@@ -37,7 +39,20 @@ pub fn run_allowing(command: &mut Command, statuses: &[i32]) -> Result<Run> {
     child.stdout.take().context("no output")?.read_to_string(&mut output)?;
     let (status, seconds) = (child.wait()?, started.elapsed().as_secs_f64());
     ensure!(status.code().is_some_and(|code| statuses.contains(&code)), "{command:?} failed with {status}");
-    Ok(Run { output, seconds, peak_gigabytes: watcher.join().unwrap_or(0.0) })
+    Ok(Run {
+        output,
+        seconds,
+        cpu_seconds: cpu_seconds_of_children() - cpu_before,
+        peak_gigabytes: watcher.join().unwrap_or(0.0),
+    })
+}
+
+/// The processor's time of all child processes that have ended.
+fn cpu_seconds_of_children() -> f64 {
+    let status = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    // After the name, `cutime` and `cstime` are the 14th and 15th fields, in hundredths of a second.
+    let fields = status.rsplit(')').next().unwrap_or_default().split_whitespace();
+    fields.skip(13).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum::<f64>() / 100.0
 }
 
 /// A build of the `slidepdb` command.

@@ -2,7 +2,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use slidepdb_puzzle::{Board, Layout, Step};
+use slidepdb_puzzle::{Board, Layout, Metric, Step};
 
 use super::{Freedom, Puzzle};
 
@@ -21,7 +21,12 @@ impl Puzzle {
     /// `board` as SVG. With `moves` it is an animation that repeats. Viewers that do not animate show the board as it
     /// starts.
     pub fn svg(&self, board: &Board, moves: &[Step], per_move: Duration) -> String {
-        svg(self, board, moves, per_move)
+        self.svg_in_metric(board, moves, Metric::Single, per_move)
+    }
+
+    /// As [`svg`](Self::svg), where the tiles of each move of `metric` slide together.
+    pub fn svg_in_metric(&self, board: &Board, moves: &[Step], metric: Metric, per_move: Duration) -> String {
+        svg(self, board, &metric.moves(moves).collect::<Vec<_>>(), per_move)
     }
 }
 
@@ -73,7 +78,7 @@ fn frames_of_move(time: f64, [from, to]: [[isize; 2]; 2], step: Step) -> Vec<Fra
     [vec![frame(0.0, from, true)], halfway, vec![frame(1.0, to, true)]].concat()
 }
 
-fn svg(puzzle: &Puzzle, board: &Board, moves: &[Step], per_move: Duration) -> String {
+fn svg(puzzle: &Puzzle, board: &Board, moves: &[&[Step]], per_move: Duration) -> String {
     let (size, layout) = (board.size(), puzzle.variant().layout());
     let (rows, layers) = (layout.dimensions(size).height(), layout.layers());
     let (layer_width, height) = (2 * MARGIN + size.width() * CELL, 2 * MARGIN + rows * CELL);
@@ -88,7 +93,7 @@ fn svg(puzzle: &Puzzle, board: &Board, moves: &[Step], per_move: Duration) -> St
     let mut tracks: Vec<_> =
         cells.iter().map(|&cell| vec![Frame { time: 0.0, corner: corner(cell), is_visible: true }]).collect();
     let mut moving = board.clone();
-    for (time, &step) in (REST..).zip(moves) {
+    for (time, &step) in (REST..).zip(moves).flat_map(|(time, &steps)| std::iter::repeat(time).zip(steps)) {
         let to = moving.blank();
         if let Some(tile) = moving.step(puzzle, step) {
             tracks[usize::from(tile)].extend(frames_of_move(time as f64, [moving.blank(), to].map(corner), step));

@@ -10,7 +10,6 @@ use slidepdb_solver::{self as solver, SolveObserver};
 use crate::chart::{Axis, Chart, Series, draw_charts};
 use crate::engine::SolverRole;
 use crate::method::{Guidance, Library, Method};
-use crate::renaming::renamed;
 use crate::request::Setting;
 use crate::{Algorithm, Engine, Error, Instance, Iteration, Limits, Result, Subject};
 
@@ -109,7 +108,7 @@ impl Engine {
         self.request.threads.run(|| {
             let own_goal = target.puzzle.goal();
             let goal = &if guidance == Guidance::TABLES { self.standard_goal(own_goal) } else { own_goal.clone() };
-            let board = &renamed(board, own_goal, goal);
+            let board = &board.renamed(own_goal, goal);
             let (bound, bound_is) =
                 bound.map_or_else(|| self.find_bound(board, goal, observer), |bound| Ok((bound, "given")))?;
             let pool = self.solvers.get_or_make(&SolverRole::Predicting(goal.clone()), || {

@@ -3,9 +3,10 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use slidepdb_objective::tables_for;
 use slidepdb_pdb::internal::{MemoryBudget, OvershootFlags};
 use slidepdb_pdb::{
-    Builder, Encoding, Event, FileInfo, Observer, Partition, Pattern, Store, Table, TableSet, TableSpec,
+    Abstraction, Builder, Encoding, Event, FileInfo, Observer, Partition, Pattern, Store, Table, TableSet, TableSpec,
 };
 use slidepdb_research::{Collection, Sources};
 
@@ -13,7 +14,8 @@ use super::{compression, numbered_folders};
 use crate::request::Setting;
 use crate::{Engine, Error, ErrorKind, Result, Threads, defaults};
 
-/// What to build, and where. The goal, the size, the kind and the memory are those of the engine's request.
+/// What to build, and where. The goal, the size, the kind and the memory are those of the engine's request. If that has
+/// the multi-tile metric or a partial goal, the store gets the tables for those.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct BuildRequest {
@@ -51,8 +53,13 @@ pub struct BuildStep {
     pub disk: u64,
     /// The time that the build takes.
     pub time: Duration,
-    builder: Builder,
-    has_flags: bool,
+    work: Work,
+}
+
+#[derive(Clone, Debug)]
+enum Work {
+    Additive { builder: Builder, has_flags: bool },
+    NonAdditive(Abstraction),
 }
 
 /// The files that a build will make.
@@ -73,6 +80,9 @@ impl Engine {
     /// # Errors
     /// The options do not go together, or name no partition.
     pub fn plan_build(&self, build: &BuildRequest, observer: &dyn Observer) -> Result<BuildPlan> {
+        if let Some(option) = self.request.objective_option() {
+            return self.plan_for_objective(build, &option, observer);
+        }
         self.note_unread("a build", |setting| setting == Setting::Kind, observer);
         self.require_plain("tables")?;
         if build.library && (build.out.is_some() || build.tiles.is_some()) {
@@ -104,6 +114,45 @@ impl Engine {
         }
         let marks = folders.into_iter().zip(partitions).filter(|_| build.out.is_some() && build.every_goal).collect();
         Ok(BuildPlan { steps, store, marks, memory: self.memory(), threads: self.request.threads })
+    }
+
+    /// Plans the store's tables for the metric or the partial goal that `option` names.
+    fn plan_for_objective(&self, build: &BuildRequest, option: &str, observer: &dyn Observer) -> Result<BuildPlan> {
+        self.note_unread("a build", |setting| matches!(setting, Setting::Metric | Setting::Only), observer);
+        let has_choice =
+            build.partition.is_some() || build.tiles.is_some() || build.encoding.is_some() || build.library;
+        if has_choice || build.out.is_some() || build.zstd {
+            return Err(Error::request(format!("{option} has its own tables, which are for the store alone")));
+        }
+        let unused = [
+            (build.every_goal, "all"),
+            (build.no_flags, "no-flags"),
+            (build.checkpoint_every.is_some(), "checkpoint-every"),
+        ];
+        unused
+            .iter()
+            .filter(|(is_set, _)| *is_set)
+            .for_each(|(_, name)| self.note_unused(name, "these tables", observer));
+        let (goal, store) = (self.sized_target()?.partial_or_whole(), self.store()?);
+        let step = |abstraction: Abstraction| BuildStep {
+            path: store.non_additive_path(abstraction),
+            entries: abstraction.entries(),
+            memory: abstraction.bytes_to_build() + defaults::PROGRAM_BYTES,
+            disk: abstraction.bytes(),
+            time: abstraction.time_to_build(),
+            work: Work::NonAdditive(abstraction),
+        };
+        let steps: Vec<BuildStep> = tables_for(&goal, self.request.metric).into_iter().map(step).collect();
+        if steps.is_empty() {
+            return Err(Error::request(format!("{option} has no tables of its own for this goal")));
+        }
+        Ok(BuildPlan {
+            steps,
+            store: Some(store),
+            marks: Vec::new(),
+            memory: self.memory(),
+            threads: self.request.threads,
+        })
     }
 
     /// Builds the table of these `tiles` of the goal, such as `1-4,8`, in memory.
@@ -185,7 +234,14 @@ impl Engine {
             }
         }
         let memory = plan.memory + defaults::PROGRAM_BYTES;
-        BuildStep { path, entries: plan.entries, memory, disk: plan.disk, time: plan.time, builder, has_flags }
+        BuildStep {
+            path,
+            entries: plan.entries,
+            memory,
+            disk: plan.disk,
+            time: plan.time,
+            work: Work::Additive { builder, has_flags },
+        }
     }
 }
 
@@ -202,12 +258,16 @@ impl BuildPlan {
     pub fn check(&self) -> Result<()> {
         // The largest comes first, so that a refusal names what all of them need.
         let mut steps: Vec<&BuildStep> = self.steps.iter().collect();
-        steps.sort_by_key(|step| Reverse(step.builder.plan().memory));
-        let check = |step: &BuildStep| match self.store.is_some() && step.path.exists() {
-            true => {
-                self.memory.check_limit(format_args!("checking {}", step.path.display()), step.builder.spec().bytes())
+        steps.sort_by_key(|step| match &step.work {
+            Work::Additive { builder, .. } => Reverse(builder.plan().memory),
+            Work::NonAdditive(table) => Reverse(table.bytes_to_build()),
+        });
+        let check = |step: &BuildStep| match &step.work {
+            Work::Additive { builder, .. } if self.store.is_some() && step.path.exists() => {
+                self.memory.check_limit(format_args!("checking {}", step.path.display()), builder.spec().bytes())
             }
-            false => step.builder.check(Some(&step.path)),
+            Work::Additive { builder, .. } => builder.check(Some(&step.path)),
+            Work::NonAdditive(table) => self.memory.check(format_args!("building {table}"), table.bytes_to_build()),
         };
         Ok(steps.into_iter().try_for_each(check)?)
     }
@@ -225,7 +285,8 @@ impl BuildPlan {
         self.check()?;
         for step in &self.steps {
             let (started, info) = (Instant::now(), self.threads.run(|| self.build(step, observer)));
-            if info.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted) {
+            let has_checkpoint = matches!(step.work, Work::Additive { .. });
+            if has_checkpoint && info.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted) {
                 observer.report(Event::Notice("the same build goes on from here"));
             }
             built(&step.path, &info?, started.elapsed())?;
@@ -234,11 +295,19 @@ impl BuildPlan {
     }
 
     fn build(&self, step: &BuildStep, observer: &dyn Observer) -> Result<FileInfo> {
-        let Some(store) = &self.store else { return Ok(step.builder.build_file(&step.path, observer)?) };
-        let table = store.build(&step.builder, observer)?;
-        if step.has_flags {
-            store.keep_flags(&table, observer)?;
+        match (&step.work, &self.store) {
+            (Work::Additive { builder, .. }, None) => Ok(builder.build_file(&step.path, observer)?),
+            (Work::Additive { builder, has_flags }, Some(store)) => {
+                let table = store.build(builder, observer)?;
+                if *has_flags {
+                    store.keep_flags(&table, observer)?;
+                }
+                Ok(table.info().clone())
+            }
+            (Work::NonAdditive(abstraction), store) => {
+                let store = store.as_ref().expect("these tables are planned for the store");
+                Ok(store.build_non_additive(*abstraction, self.memory, observer)?.info().clone())
+            }
         }
-        Ok(table.info().clone())
     }
 }

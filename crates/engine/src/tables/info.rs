@@ -1,7 +1,8 @@
 //! Says what tables are, and proves their values.
 use std::path::Path;
 
-use slidepdb_pdb::{self as pdb, Content, FileInfo, Loss, Observer, Table};
+use slidepdb_pdb::internal::NonAdditiveTable;
+use slidepdb_pdb::{self as pdb, Abstraction, Content, FileInfo, Loss, Observer, Table};
 use slidepdb_puzzle::Board;
 use slidepdb_research::Sources;
 use slidepdb_solver::SolveError;
@@ -20,6 +21,8 @@ pub struct TableFile {
     pub info: FileInfo,
     /// What a lossy table has given up.
     pub loss: Option<Loss>,
+    /// The groups of tiles and the metric of a non-additive table.
+    pub abstraction: Option<Abstraction>,
 }
 
 impl TableFile {
@@ -59,10 +62,16 @@ impl Engine {
             self.note_unread("a table file", |setting| setting == Setting::Tables, observer);
             let info = FileInfo::read_checked(path)?;
             let loss = if info.content() == Content::LossyTable { Table::open(path)?.loss() } else { None };
-            return Ok(vec![TableFile { name: path.display().to_string(), info, loss }]);
+            let non_additive = (info.content() == Content::NonAdditiveTable).then(|| NonAdditiveTable::open(path));
+            let abstraction = non_additive.transpose()?.map(|table| table.abstraction());
+            return Ok(vec![TableFile { name: path.display().to_string(), info, loss, abstraction }]);
         }
-        let describe =
-            |table: &Table| TableFile { name: table.to_string(), info: table.info().clone(), loss: table.loss() };
+        let describe = |table: &Table| TableFile {
+            name: table.to_string(),
+            info: table.info().clone(),
+            loss: table.loss(),
+            abstraction: None,
+        };
         Ok(self.estimator(None, true, observer)?.tables().iter().map(|table| describe(table)).collect())
     }
 

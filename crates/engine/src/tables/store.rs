@@ -85,7 +85,10 @@ impl Engine {
 fn is_worth_keeping(entry: &StoreEntry) -> bool {
     let is_spare = entry.info.as_ref().map_or_else(
         |error| matches!(error, pdb::Error::Damaged { .. }),
-        |info| ![Content::Table, Content::LossyTable, Content::OvershootFlags].contains(&info.content()),
+        |info| {
+            ![Content::Table, Content::LossyTable, Content::OvershootFlags, Content::NonAdditiveTable]
+                .contains(&info.content())
+        },
     );
     !entry.is_unfinished() && !is_spare
 }

@@ -145,7 +145,7 @@ impl Trace {
     }
 
     fn letters(&self) -> Option<String> {
-        self.answer.moves.as_ref().map(|moves| moves.iter().map(|step| step.letter()).collect())
+        self.answer.moves.as_ref().map(|moves| self.answer.write_in(crate::Notation::Blank, moves))
     }
 
     /// A node's `f`: whole where it is whole, and otherwise without the noise of floating point.

@@ -32,6 +32,7 @@ def random_boards(
     seed: int | None = None,
     walk: int | None = None,
     length: int | None = None,
+    metric: str = "single",
     time_limit: float | None = None,
     memory: float | str | None = None,
     goal: GoalLike = "first",
@@ -40,11 +41,12 @@ def random_boards(
     """Boards that can reach `goal`: uniform ones, or the ends of random walks of `walk` moves.
 
     With `length`, each one's shortest solution has that many moves, and it may take `time_limit` seconds to find.
+    `metric` says what a walk or a length counts as one move.
     A seed gives the same boards as it gives `slidepdb random`, in every release.
     """
     check_names(variant, Variant)
     limits = {"time_limit": time_limit, "memory": memory}
-    engine = open_engine({"size": size, "goal": goal, "seed": seed, **limits, **variant})
+    engine = open_engine({"size": size, "goal": goal, "seed": seed, "metric": metric, **limits, **variant})
     return _native.random_boards(engine, {"count": count, "walk": walk, "length": length})
 
 

@@ -93,6 +93,10 @@ class Options(Common, total=False):
 class SolveOptions(Options, Variant, total=False):
     """`Options`, with those of the textbook algorithms, of the variants and of the result."""
 
+    metric: str
+    """"single", or "multi", in which sliding several tiles of one row or column is one move."""
+    only: Sequence[int] | str | None
+    """The only tiles that must reach their goal cells, such as "1-5,9,13"; the blank too, if 0 is listed."""
     move_order: str
     ties: str
     weight: float

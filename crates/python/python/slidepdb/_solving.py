@@ -56,7 +56,7 @@ class Solution:
     status: Literal["optimal", "found", "stopped"]
     """A solution that is "found" is not proven shortest, and a search that is "stopped" has no solution."""
     length: int | None
-    """The number of moves."""
+    """The number of moves, in `metric`."""
     notation: str = field(repr=False)
     algorithm: str = field(repr=False)
     """The algorithm that was asked for."""
@@ -68,6 +68,10 @@ class Solution:
     """The memory that a textbook algorithm's nodes took."""
     solution_count: int | None = field(repr=False)
     """The number of shortest solutions, if `all_solutions` or `count_solutions` asked for them."""
+    metric: str = field(default="single", repr=False)
+    """What `length` and `lower_bound` count as one move: "single" or "multi"."""
+    only: list[int] | None = field(default=None, repr=False)
+    """The only tiles that had to reach their goal cells, unless all had to."""
 
     @property
     def optimal(self) -> bool:

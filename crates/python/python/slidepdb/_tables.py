@@ -1,7 +1,7 @@
 """Building, opening, verifying and reading tables."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
@@ -89,8 +89,10 @@ def build_table(tiles: Iterable[int] | str, *, encoding: str | None = None, **op
 
 
 def build(
-    partition: str | TileLists,
+    partition: str | TileLists | None = None,
     *,
+    metric: str = "single",
+    only: Sequence[int] | str | None = None,
     out: PathLike | None = None,
     encoding: str | None = None,
     zstd: bool = False,
@@ -101,13 +103,15 @@ def build(
     """Builds the tables of `partition`, such as "7-8", and returns their files.
 
     The store gets all that any goal or start needs, and with `library` the patterns for hard 24-puzzles too. The
-    folder `out` gets those for the goal alone, unless `every_goal` is set.
+    folder `out` gets those for the goal alone, unless `every_goal` is set. Without a partition it builds the one that
+    is chosen for `size`, or the tables that a solve with this `metric` and `only` reads.
     """
-    names = table_sources(partition)
-    if len(names) != 1 or not isinstance(names[0], str):
+    names = [None] if partition is None else table_sources(partition)
+    if len(names) != 1 or not isinstance(names[0], str | None):
         raise ValueError("give one partition, by its name or by tile lists")
     where = {"out": out, "every_goal": every_goal, "library": library}
-    return _native.build(open_engine(options), {"partition": names[0], "encoding": encoding, "zstd": zstd, **where})
+    engine = open_engine({**options, "metric": metric, "only": only})
+    return _native.build(engine, {"partition": names[0], "encoding": encoding, "zstd": zstd, **where})
 
 
 def verify(path: PathLike, *, threads: int | None = None, progress: ProgressOption = None) -> TableInfo:

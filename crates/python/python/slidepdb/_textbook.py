@@ -33,6 +33,10 @@ class Verdict:
     length: int | None
     error: str | None
     """Why the moves do not solve the board."""
+    metric: str = field(default="single", repr=False)
+    """What `length` counts as one move."""
+    only: list[int] | None = field(default=None, repr=False)
+    """The only tiles that must reach their goal cells, unless all must."""
 
 
 def check(board: BoardLike, solution: str | None = None, **options: Unpack[SolveOptions]) -> Verdict:

@@ -11,14 +11,17 @@ const REPORT_EXPANSIONS: u64 = 1 << 20;
 
 /// What is known and foreseen when a monitor starts.
 #[derive(Clone, Copy)]
-pub(crate) struct Forecast {
+pub struct Forecast {
+    /// The bounds and the expansions so far.
     pub progress: Progress,
-    /// The expansions that are left of this iteration, and until the best solution is proven shortest.
+    /// The expansions that are left of this iteration.
     pub in_iteration: u64,
+    /// Those until the best solution is proven shortest.
     pub in_all: Option<u64>,
 }
 
-pub(crate) struct LimitMonitor<'a> {
+/// Counts the expansions of all threads of one search, and holds them and the time against its limits.
+pub struct LimitMonitor<'a> {
     observer: &'a dyn SolveObserver,
     started: Instant,
     time_limit: Option<Duration>,
@@ -26,16 +29,18 @@ pub(crate) struct LimitMonitor<'a> {
     expanded: AtomicU64,
     /// When passes pause for a checkpoint.
     pub save_at: Option<Instant>,
+    /// What the reports of progress rest on. Without it there are none.
     pub forecast: Option<Forecast>,
 }
 
 impl<'a> LimitMonitor<'a> {
+    /// A monitor whose clock starts now.
     pub fn new(observer: &'a dyn SolveObserver, time_limit: Option<Duration>, node_limit: Option<u64>) -> Self {
         let (started, node_limit) = (Instant::now(), node_limit.unwrap_or(u64::MAX));
         Self { observer, started, time_limit, node_limit, expanded: AtomicU64::new(0), save_at: None, forecast: None }
     }
 
-    pub fn unlimited() -> Self {
+    pub(crate) fn unlimited() -> Self {
         Self::new(&Silent, None, None)
     }
 
@@ -60,7 +65,7 @@ impl<'a> LimitMonitor<'a> {
             || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
     }
 
-    pub fn is_time_to_save(&self) -> bool {
+    pub(crate) fn is_time_to_save(&self) -> bool {
         self.save_at.is_some_and(|time| Instant::now() >= time)
     }
 }

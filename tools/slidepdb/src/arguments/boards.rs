@@ -2,7 +2,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use slidepdb_engine::{Dimensions, Engine, Named, Notation, Request, Size, text};
+use slidepdb_engine::{Dimensions, Engine, Metric, Named, Notation, Request, Size, text};
 
 use super::{choice, new_request};
 use crate::input::Input;
@@ -104,6 +104,28 @@ impl InputArguments {
 }
 
 #[derive(clap::Args)]
+pub struct MetricArgument {
+    /// What counts as one move
+    #[arg(long, value_parser = choice::<Metric>(), ignore_case = true, default_value = Metric::default().name())]
+    pub metric: Metric,
+}
+
+#[derive(clap::Args)]
+pub struct ObjectiveArguments {
+    #[command(flatten)]
+    metric: MetricArgument,
+    /// Only these tiles must reach their goal cells, such as 1-5,9,13; the blank too, if 0 is listed
+    #[arg(long, value_name = "TILES", value_parser = text::parse_numbers)]
+    only: Vec<Numbers>,
+}
+
+impl ObjectiveArguments {
+    pub fn add_to(&self, request: &mut Request) {
+        (request.metric, request.only) = (self.metric.metric, (!self.only.is_empty()).then(|| self.only.concat()));
+    }
+}
+
+#[derive(clap::Args)]
 pub struct MovesArgument {
     /// How moves are written [default: $SLIDEPDB_MOVES, or blank]
     #[arg(long, value_parser = choice::<Notation>(), ignore_case = true)]
@@ -133,11 +155,14 @@ pub struct SolutionArguments {
     pub solution: Option<String>,
     #[command(flatten)]
     moves: MovesArgument,
+    #[command(flatten)]
+    objective: ObjectiveArguments,
 }
 
 impl SolutionArguments {
     pub fn engine(&self) -> Result<Engine> {
         let mut request = self.input.puzzle.request()?;
+        self.objective.add_to(&mut request);
         // A default that is not needed deserves no note.
         request.notation =
             if self.solution.is_some() { self.moves.notation()? } else { self.moves.moves.unwrap_or_default() };

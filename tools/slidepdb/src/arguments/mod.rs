@@ -9,7 +9,9 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use slidepdb_engine::{Named, Request, Spelling, defaults, text};
 
-pub use self::boards::{GoalArgument, InputArguments, MovesArgument, PuzzleArguments, SolutionArguments};
+pub use self::boards::{
+    GoalArgument, InputArguments, MetricArgument, MovesArgument, ObjectiveArguments, PuzzleArguments, SolutionArguments,
+};
 pub use self::method::MethodArguments;
 pub use self::study::{SamplingArguments, StudyArguments};
 pub use self::tables::TableArguments;

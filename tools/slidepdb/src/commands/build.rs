@@ -7,7 +7,7 @@ use serde_json::json;
 use slidepdb_engine::text::{self, bytes, hash};
 use slidepdb_engine::{BuildRequest, BuildStep, Encoding, Engine, Kind, Size, defaults};
 
-use crate::arguments::{GoalArgument, parse_seconds};
+use crate::arguments::{GoalArgument, ObjectiveArguments, parse_seconds};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::output::{Format, Output, file_record};
@@ -18,6 +18,7 @@ use crate::output::{Format, Output, file_record};
 Examples:
   slidepdb build 7-8
   slidepdb build 6-6-6-6 --out tables --all --zstd
+  slidepdb build --size 4x4 --metric multi
   slidepdb build --size 5x5 --tiles 3,4,8,9,13,14 --out corner.spdb")]
 pub struct Arguments {
     /// A name such as 7-8 or 6-6-6-6, a .toml file of partitions, or with --size, tile lists such as 1-5/6-11 [default:
@@ -32,6 +33,8 @@ pub struct Arguments {
     tiles: Option<String>,
     #[command(flatten)]
     goal: GoalArgument,
+    #[command(flatten)]
+    objective: ObjectiveArguments,
     /// The folder for a partition's files, or the file for one table [default: the store]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
@@ -70,6 +73,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.goal.request(arguments.size)?;
     (request.kind, request.memory) = (arguments.kind, arguments.memory);
+    arguments.objective.add_to(&mut request);
     let (console, mut output) = (Console::catching_interrupts()?, Output::new(format));
     let plan = Engine::new(request)?.plan_build(&arguments.build_request(), &console)?;
     if arguments.dry_run {

@@ -1,6 +1,6 @@
 //! `slidepdb check`
 use anyhow::Result;
-use slidepdb_engine::text::printable;
+use slidepdb_engine::text::{self, printable};
 use slidepdb_engine::{Solvability, Verdict};
 
 use crate::arguments::SolutionArguments;
@@ -34,10 +34,17 @@ pub fn run(Arguments { solution: arguments }: &Arguments, format: Format) -> Res
     Ok(status)
 }
 
-fn describe(Verdict { subject, status, reason, length, error, hint, read_as, .. }: &Verdict) -> String {
+fn describe(Verdict { subject, status, reason, length, error, hint, read_as, metric, only, .. }: &Verdict) -> String {
     let (id, error) = (&subject.id, error.as_deref().map(printable));
     let Some(reason) = reason else { return printable(&format!("{id}: {status}: {}", error.unwrap_or_default())) };
-    let moves = length.map(|length| format!("the {length} moves solve it, read as {read_as}")).or(error);
-    printable(&format!("{id}: {status} for the goal {}: {reason}{hint}", subject.goal_name()))
+    let moves = length.map(|length| {
+        format!(
+            "the {} solve{} it, read as {read_as}",
+            text::moves(length, *metric),
+            if length == 1 { "s" } else { "" }
+        )
+    });
+    let (moves, goal) = (moves.or(error), text::goal(subject.goal_name(), only.as_deref()));
+    printable(&format!("{id}: {status} for the goal {goal}: {reason}{hint}"))
         + &moves.map(|moves| format!("\n  {moves}")).unwrap_or_default()
 }

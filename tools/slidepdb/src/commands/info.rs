@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 use slidepdb_engine::text::{bytes, hash};
-use slidepdb_engine::{Board, Engine, Estimator, FileInfo, Kind, Loss, PatternValue, Silent, Size, TableFile};
+use slidepdb_engine::{
+    Abstraction, Board, Engine, Estimator, FileInfo, Kind, Loss, Named, PatternValue, Silent, Size, TableFile,
+};
 
 use crate::arguments::GoalArgument;
 use crate::console::Console;
@@ -51,13 +53,18 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         return Ok(Status::Done);
     }
     let tables = engine.describe_tables(&console)?;
-    for table @ TableFile { name, info, loss, .. } in &tables {
+    for table @ TableFile { name, info, loss, abstraction, .. } in &tables {
         let mut record = file_record(Path::new(name), info);
         record["loss"] = json!(loss.map(|loss| loss.to_string()));
         record["mean"] = json!(table.mean());
         record["maximum"] = json!(info.histogram().len() - 1);
         record["histogram"] = json!(info.histogram());
-        output.print(&record, || describe(info, *loss, table.mean()) + if tables.len() > 1 { "\n" } else { "" })?;
+        record["metric"] = json!(abstraction.map(|abstraction| abstraction.metric()).unwrap_or_default().name());
+        record["groups"] = json!(abstraction.as_ref().map(Abstraction::groups));
+        if let Some(blank) = abstraction.map(|abstraction| abstraction.blank_cells().collect::<Vec<_>>()) {
+            record["blank_cells"] = json!(blank);
+        }
+        output.print(&record, || describe(table) + if tables.len() > 1 { "\n" } else { "" })?;
     }
     files::write(arguments.plot.as_ref(), || TableFile::plot(&tables))?;
     Ok(Status::Done)
@@ -83,23 +90,50 @@ fn print_values(estimator: &Estimator, board: &Board, output: &mut Output) -> Re
     Ok(output.print_text(&format!("the estimate is {estimate} (goal {})", estimator.goal()))?)
 }
 
-fn describe(info: &FileInfo, loss: Option<Loss>, mean: f64) -> String {
+/// A picture of the goal, with the `mark` of each cell.
+fn goal_picture(size: Size, mark: impl Fn(usize) -> String) -> String {
+    let cell = |cell| format!("{:>3}{}", mark(cell), if (cell + 1) % size.width() == 0 { "\n" } else { "" });
+    (0..size.cells()).map(cell).collect()
+}
+
+fn describe_groups(info: &FileInfo, abstraction: &Abstraction) -> String {
+    let mark = |cell| match abstraction.groups()[cell] {
+        _ if abstraction.blank() == Some(cell) => "_".into(),
+        0 => ".".into(),
+        group => char::from(b'a' + group - 1).to_string(),
+    };
+    let (size, blank) = (abstraction.size(), if abstraction.blank().is_some() { "is at _" } else { "may be at any ." });
+    format!(
+        "{} for {size}: {}-tile metric\n\n{}(tiles with the same mark are not told apart; the goal's blank {blank})",
+        info.content(),
+        abstraction.metric(),
+        goal_picture(size, mark)
+    )
+}
+
+fn describe_pattern(info: &FileInfo, loss: Option<Loss>) -> String {
     let (spec, pattern) = (info.spec(), info.spec().pattern());
     let encoding = loss.map_or_else(|| format!("{} encoding", spec.encoding()), |loss| loss.to_string());
     let consistency = if info.is_consistent() { "consistent" } else { "inconsistent" };
-    let mut text = format!("{} for {}: {}, {encoding}, {consistency}\n\n", info.content(), pattern.size(), spec.kind());
-    for cell in 0..pattern.size().cells() {
-        let is_blank = pattern.blank_cells().any(|blank| blank == cell);
-        let mark = if pattern.goal_cells().any(|home| home == cell) {
-            cell.to_string()
-        } else {
-            if is_blank { "_" } else { "." }.into()
-        };
-        let _ = write!(text, "{mark:>3}{}", if (cell + 1) % pattern.size().width() == 0 { "\n" } else { "" });
-    }
+    let mark = |cell: usize| match pattern.goal_cells().any(|home| home == cell) {
+        true => cell.to_string(),
+        false => if pattern.blank_cells().any(|blank| blank == cell) { "_" } else { "." }.into(),
+    };
+    format!(
+        "{} for {}: {}, {encoding}, {consistency}\n\n{}(the pattern's goal cells; the goal's blank may be at any _)",
+        info.content(),
+        pattern.size(),
+        spec.kind(),
+        goal_picture(pattern.size(), mark)
+    )
+}
+
+fn describe(table @ TableFile { info, loss, abstraction, .. }: &TableFile) -> String {
+    let mean = table.mean();
+    let mut text = abstraction.map_or_else(|| describe_pattern(info, *loss), |groups| describe_groups(info, &groups));
     let _ = write!(
         text,
-        "(the pattern's goal cells; the goal's blank may be at any _)\n\n\
+        "\n\n\
          entries      {}\nfile         {}, compression {}\nhash         {}\n\
          mean value   {mean:.3}\n\nvalue       entries",
         info.entries(),

@@ -1,9 +1,9 @@
 //! `slidepdb layers`
 use anyhow::Result;
 use serde_json::json;
-use slidepdb_engine::Engine;
+use slidepdb_engine::{Engine, text};
 
-use crate::arguments::{MemoryArgument, PuzzleArguments};
+use crate::arguments::{MemoryArgument, MetricArgument, PuzzleArguments};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::output::{Format, Output, board_record};
@@ -21,6 +21,8 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     puzzle: PuzzleArguments,
+    #[command(flatten)]
+    metric: MetricArgument,
     /// Stop after this distance [default: go on to the farthest boards, or until memory is short]
     #[arg(long, visible_alias = "depth", value_name = "MOVES")]
     max_depth: Option<usize>,
@@ -33,7 +35,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.puzzle.request()?;
-    request.memory = arguments.memory.memory;
+    (request.memory, request.metric) = (arguments.memory.memory, arguments.metric.metric);
     let (engine, console, mut output) = (Engine::new(request)?, Console::default(), Output::new(format));
     let (mut layers, layout) = (engine.layers(arguments.max_depth, &console)?, engine.layout());
     if arguments.farthest {
@@ -55,13 +57,14 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         }
     }
     let (depth, total, goal) = (layers.depth(), layers.total(), engine.goal_name());
+    let moves = text::moves(depth, engine.request().metric);
     output.print_text(&if layers.is_whole() {
         let boards: String =
             layers.boards().take(FARTHEST_SHOWN).map(|board| format!("\n  {}", layout.write(&board))).collect();
         let rest = if layers.count() > FARTHEST_SHOWN { "\n  ... --farthest lists them all" } else { "" };
-        format!("{total} boards can reach the goal {goal}. The farthest need {depth} moves:{boards}{rest}")
+        format!("{total} boards can reach the goal {goal}. The farthest need {moves}:{boards}{rest}")
     } else {
-        format!("{total} boards are within {depth} moves of the goal {goal}.")
+        format!("{total} boards are within {moves} of the goal {goal}.")
     })?;
     Ok(Status::Done)
 }

@@ -3,9 +3,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use slidepdb_engine::{Engine, Silent, defaults, text};
+use slidepdb_engine::{Engine, Named, Silent, defaults, text};
 
-use crate::arguments::{PuzzleArguments, parse_seconds, walk_parser};
+use crate::arguments::{MetricArgument, PuzzleArguments, parse_seconds, walk_parser};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::output::{Format, Output, board_record};
@@ -15,6 +15,8 @@ use crate::output::{Format, Output, board_record};
 pub struct Arguments {
     #[command(flatten)]
     puzzle: PuzzleArguments,
+    #[command(flatten)]
+    metric: MetricArgument,
     /// How many boards
     #[arg(long, value_name = "N", default_value_t = 1)]
     count: u64,
@@ -38,6 +40,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.puzzle.request()?;
     (request.seed, request.memory, request.limits.time) = (arguments.seed, arguments.memory, arguments.time_limit);
+    request.metric = arguments.metric.metric;
     let (engine, mut output) = (Engine::new(request)?, Output::new(format));
     if let Some(length) = arguments.length {
         let mut id = 0;
@@ -47,6 +50,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
             // The length is that to this goal, which `solve` reads back.
             record["goal"] = json!(text::cells(engine.layout(), &engine.goal(None, &Silent)?));
             record["length"] = json!(length);
+            record["metric"] = json!(engine.request().metric.name());
             Ok(output.print(&record, || engine.layout().write(&board))?)
         })?;
         return Ok(Status::Done);

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 use slidepdb_engine::{
-    Board, Direction, Engine, OutputFile, PatternValue, Sample, SampleRequest, Size, defaults, write_samples,
+    Board, Direction, Engine, Notation, OutputFile, PatternValue, Sample, SampleRequest, Size, Step, defaults,
+    write_samples,
 };
 
 use crate::arguments::{GoalArgument, MemoryArgument, TableArguments, walk_parser};
@@ -37,6 +38,9 @@ pub struct Arguments {
     /// Also find every move with which a shortest solution begins
     #[arg(long)]
     first_moves: bool,
+    /// Write RRDDD as R2D3
+    #[arg(long)]
+    runs: bool,
     /// Write to a .csv, .json or .npy file [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -62,6 +66,10 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let has_extension = |extension: &str| arguments.out.iter().any(|path| files::has_extension(path, extension));
     // An array's header has its length, so its samples wait until the end.
     sample.is_held = has_extension("npy");
+    if sample.is_held && arguments.runs {
+        say("note: --runs has no effect on a .npy file");
+    }
+    let write = if arguments.runs { Notation::write_runs } else { Notation::write_steps };
     let mut file = arguments.out.as_deref().map(OutputFile::create).transpose()?;
     let mut output = match &mut file {
         Some(file) => {
@@ -75,7 +83,11 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         count += 1;
         match sample.is_held {
             true => waiting.push(drawn),
-            false => output.print(&record(count, &drawn, &goal), || describe(&drawn))?,
+            false => {
+                let steps: Vec<Step> = drawn.moves.iter().map(|&direction| direction.into()).collect();
+                let moves = write(Notation::Blank, &goal.size(), &drawn.board, &steps);
+                output.print(&record(count, &drawn, &goal, &moves), || describe(&drawn, &moves))?
+            }
         }
         Ok(())
     });
@@ -98,14 +110,14 @@ fn letters(moves: &[Direction]) -> String {
     moves.iter().map(|direction| direction.letter()).collect()
 }
 
-fn record(id: u64, sample: &Sample, goal: &Board) -> Value {
+fn record(id: u64, sample: &Sample, goal: &Board, moves: &str) -> Value {
     let mut record = json!({
         "id": id.to_string(),
         "size": goal.size().to_string(),
         "board": sample.board.tiles(),
         "goal": goal.tiles(),
         "length": sample.moves.len(),
-        "moves": letters(&sample.moves),
+        "moves": moves,
         "estimate": sample.estimate,
         "values": sample.values.iter().map(|part: &PatternValue| part.value).collect::<Value>(),
     });
@@ -115,14 +127,8 @@ fn record(id: u64, sample: &Sample, goal: &Board) -> Value {
     record
 }
 
-fn describe(sample: &Sample) -> String {
+fn describe(sample: &Sample, moves: &str) -> String {
     let first_moves =
         sample.first_moves.iter().map(|moves| format!(", first moves {}", letters(moves))).collect::<String>();
-    format!(
-        "{}  # {} moves, estimate {}{first_moves}: {}",
-        sample.board,
-        sample.moves.len(),
-        sample.estimate,
-        letters(&sample.moves)
-    )
+    format!("{}  # {} moves, estimate {}{first_moves}: {moves}", sample.board, sample.moves.len(), sample.estimate,)
 }

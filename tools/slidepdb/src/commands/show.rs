@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 use slidepdb_engine::text::{cells, printable, size_name};
-use slidepdb_engine::{Layout, Replay, defaults};
+use slidepdb_engine::{Frame, Layout, Replay, defaults};
 
 use crate::arguments::{SolutionArguments, parse_seconds};
 use crate::console::{Console, say};
@@ -51,32 +51,38 @@ pub fn run(Arguments { solution: arguments, out, delay }: &Arguments, format: Fo
         Ok(())
     })?;
     if let Some(replay) = to_save {
-        files::write(out.as_ref(), || replay.puzzle().svg(&replay.board, &replay.moves, delay))?;
+        files::write(out.as_ref(), || {
+            replay.puzzle().svg_in_metric(&replay.board, &replay.moves, replay.metric, delay)
+        })?;
     }
     Ok(status)
 }
 
 /// Draws the board after each move: with a `delay` over the last one, and without one below it.
 fn play(id: &str, layout: &Layout, replay: &Replay, delay: Option<Duration>, output: &mut Output) -> Result<()> {
-    let (mut board, moves, mut tile) = (replay.board.clone(), &replay.moves, None);
-    for number in 0..=moves.len() {
-        let caption = match tile {
-            Some(tile) => {
-                format!("move {number} of {}: tile {tile} slides, the blank goes {}", moves.len(), moves[number - 1])
+    let length = replay.metric.length(&replay.moves);
+    for (number, Frame { board, step, tiles, is_solved, .. }) in replay.frames().enumerate() {
+        let names = tiles.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
+        let caption = match (step, tiles.len()) {
+            (None, _) => format!("board {}", printable(id)),
+            (Some(step), 1) => format!("move {number} of {length}: tile {names} slides, the blank goes {step}"),
+            (Some(step), steps) => {
+                format!("move {number} of {length}: tiles {names} slide, the blank goes {step}{steps}")
             }
-            None => format!("board {}", printable(id)),
         };
-        let drawing = format!("{caption}\n{}", replay.puzzle().draw(&board));
+        let drawing =
+            format!("{caption}{}\n{}", if is_solved { " (solved)" } else { "" }, replay.puzzle().draw(&board));
         let record = json!({
             "id": id,
             "size": size_name(layout, &board),
             "move": number,
-            "tile": tile,
+            "tile": tiles.last(),
             "board": cells(layout, &board),
+            "tiles": tiles,
+            "solved": is_solved,
         });
         output.print(&record, || drawing.clone())?;
-        tile = moves.get(number).and_then(|&step| board.step(replay.puzzle(), step));
-        if let Some(delay) = delay.filter(|_| tile.is_some()) {
+        if let Some(delay) = delay.filter(|_| number < length) {
             std::thread::sleep(delay);
             write!(std::io::stdout(), "\x1b[{}F\x1b[J", drawing.lines().count())?;
         }

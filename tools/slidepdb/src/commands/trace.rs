@@ -33,6 +33,9 @@ pub struct Arguments {
     heuristic: Option<HeuristicName>,
     #[command(flatten)]
     method: MethodArguments,
+    /// Write RRDDD as R2D3
+    #[arg(long)]
+    runs: bool,
     /// Write a page that steps through the search tree, in place of printing the steps
     #[arg(long, visible_alias = "html", value_name = "FILE.html")]
     out: Option<PathBuf>,
@@ -42,6 +45,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.input.puzzle.request()?;
     arguments.method.add_to(&mut request);
     (request.algorithm, request.heuristic) = (arguments.algorithm, arguments.heuristic);
+    request.runs = arguments.runs;
     let (engine, mut only, mut status) = (Engine::new(request)?, None, Status::Done);
     files::check(&engine, &[&arguments.out], &arguments.input.files())?;
     files::check_format(&arguments.out, files::HTML)?;

@@ -15,7 +15,6 @@ use self::checkpoint::FinishedRuns;
 pub use self::row::{BenchmarkRow, BenchmarkRun};
 use crate::instance::Target;
 use crate::method::Guidance;
-use crate::renaming::renamed;
 use crate::{Algorithm, Engine, Error, ErrorKind, Instance, QualityRequest, Request, Result};
 
 /// What a board takes beside its id and its tiles, and what each of its runs takes, with its line of a table.
@@ -80,7 +79,7 @@ impl Benchmark<'_> {
         self.held += BOARD_BYTES + 2 * own_bytes + most_rows as u64 * (RUN_BYTES + 2 * own_bytes);
         // Boards beyond the memory are only counted, so that `run` can say what all of them need.
         if self.fits_memory() {
-            self.boards.push((instance.id.clone(), renamed(board, own_goal, goal)));
+            self.boards.push((instance.id.clone(), board.renamed(own_goal, goal)));
         }
         Ok(())
     }

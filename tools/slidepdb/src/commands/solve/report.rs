@@ -3,7 +3,7 @@ use std::io;
 use std::time::Duration;
 
 use slidepdb_engine::defaults::{MAX_CELLS, MAX_SOLUTIONS};
-use slidepdb_engine::text::printable;
+use slidepdb_engine::text::{self, printable};
 use slidepdb_engine::{Answer, Notation, Request};
 
 use crate::console::say;
@@ -71,7 +71,7 @@ impl<'a> Report<'a> {
 }
 
 fn describe(answer: &Answer, request: &Request) -> String {
-    let (goal, seconds) = (answer.subject.goal_name(), answer.time.as_secs_f64());
+    let (goal, seconds) = (text::goal(answer.subject.goal_name(), answer.only.as_deref()), answer.time.as_secs_f64());
     let mut text = format!("{} (goal {goal}, {} expanded, {seconds:.3} s)", answer.verdict(), answer.expanded);
     if request.all_solutions || request.count_solutions {
         let unknown = || {

@@ -1,0 +1,112 @@
+//! The sets of tables for one goal, from the cheapest to the strongest.
+use slidepdb_pdb::{Abstraction, MAX_CELLS};
+use slidepdb_puzzle::{Metric, PartialGoal, Size, Symmetry};
+
+use crate::completions;
+use crate::problem::{GoalCells, Problem, turned_to_standard};
+
+/// For each rung of tables of single tiles: the most entries of a table, and the most lookups.
+const SINGLE_TILE_RUNGS: [(u64, usize); 3] = [(400_000, 8), (17_000_000, 8), (270_000_000, 4)];
+/// The most tiles of such a table.
+const MOST_SINGLE_TILES: usize = 6;
+/// For each rung of tables by lines: the groups, and the lookups.
+const LINE_RUNGS: [(usize, usize); 4] = [(2, 4), (3, 2), (4, 2), (4, 4)];
+/// The most bytes of the tables that are built ahead of time.
+const PREPARED_BYTES: u64 = 260_000_000;
+
+/// A table, and the symmetry that turns the board into the one that it is read on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Lookup {
+    pub abstraction: Abstraction,
+    pub symmetry: Symmetry,
+}
+
+/// The lookups whose largest value is the estimate.
+pub(super) type Rung = Vec<Lookup>;
+
+pub(super) fn ladder(metric: Metric, goal: &GoalCells) -> Vec<Rung> {
+    let mut rungs: Vec<Rung> = if goal.tiles.is_empty() || goal.size.cells() > MAX_CELLS {
+        Vec::new()
+    } else if metric == Metric::Multi && goal.size.cells() <= Abstraction::MAX_LINE_CELLS {
+        LINE_RUNGS.iter().map(|&(groups, lookups)| by_lines(goal, groups, lookups)).collect()
+    } else {
+        SINGLE_TILE_RUNGS.iter().map(|&(entries, lookups)| of_single_tiles(metric, goal, entries, lookups)).collect()
+    };
+    rungs.dedup();
+    rungs
+}
+
+/// The tables that `rung` reads, each once.
+pub(super) fn tables_of(rung: &Rung) -> Vec<Abstraction> {
+    let mut tables: Vec<Abstraction> = rung.iter().map(|lookup| lookup.abstraction).collect();
+    tables.sort_unstable();
+    tables.dedup();
+    tables
+}
+
+/// The tables that are built ahead of time for `goal`: the strongest set of a moderate size. There are none if only the
+/// blank is listed, if the board has over 25 cells, or if the search reads additive tables.
+pub fn tables_for(goal: &PartialGoal, metric: Metric) -> Vec<Abstraction> {
+    let (_, board, goal) = turned_to_standard(goal.goal(), goal);
+    let is_moderate = |tables: &Vec<Abstraction>| tables.iter().map(Abstraction::bytes).sum::<u64>() <= PREPARED_BYTES;
+    let rungs = ladder(metric, &Problem::new(&board, &goal, metric).goal_cells());
+    rungs.iter().map(tables_of).rfind(is_moderate).filter(|_| !completions::are_few(&goal, metric)).unwrap_or_default()
+}
+
+/// The lookups of these `groupings`, each in the least table that one of `symmetries` turns it into.
+fn rung(metric: Metric, goal: &GoalCells, groupings: impl Iterator<Item = Vec<u8>>, symmetries: &[Symmetry]) -> Rung {
+    let mut rung = Rung::new();
+    for groups in groupings {
+        let own = Abstraction::new(metric, goal.size, &groups, goal.blank).expect("the groups keep to the limits");
+        let turns = symmetries.iter().map(|&symmetry| Lookup { abstraction: own.turned(symmetry), symmetry });
+        rung.extend(turns.min_by_key(|lookup| lookup.abstraction).filter(|lookup| !rung.contains(lookup)));
+    }
+    rung
+}
+
+/// Tables of neighbouring tiles, in evenly spaced windows along the listed cells.
+fn of_single_tiles(metric: Metric, goal: &GoalCells, entries: u64, lookups: usize) -> Rung {
+    let (size, mut chain) = (goal.size, goal.tiles.clone());
+    let tiles = (entries.ilog(size.cells() as u64) as usize - 1).min(MOST_SINGLE_TILES).min(chain.len());
+    // This order runs along a row, a column, or up a first column and on along the first row.
+    chain.sort_by_key(|&cell| (cell % size.width() + size.height() - cell / size.width(), cell));
+    let windows = lookups.min(chain.len());
+    let window = |number: usize| {
+        let mut groups = vec![0; size.cells()];
+        let cells = chain.iter().cycle().skip(number * chain.len() / windows).take(tiles);
+        cells.zip(1..).for_each(|(&cell, group)| groups[cell] = group);
+        groups
+    };
+    rung(metric, goal, (0..windows).map(window), &Symmetry::all(size).collect::<Vec<_>>())
+}
+
+/// Tables that cut all tiles into `groups` of about one size, each along another order of the cells.
+fn by_lines(goal: &GoalCells, groups: usize, lookups: usize) -> Rung {
+    let size = goal.size;
+    // The index of these tables can be read on the transposed board, but not on a flipped one.
+    let symmetries: Vec<Symmetry> = Symmetry::all(size).filter(|symmetry| symmetry.cell(0) == 0).collect();
+    let grouping = |number: usize| {
+        let mut cells = goal.tiles.clone();
+        cells.sort_by_key(|&cell| place_in_order(size, number, cell));
+        // Group 0 has the tiles that are not listed, and is filled up from the others.
+        let unlisted = size.cells() - 1 - cells.len();
+        let filling = (size.cells() - 1).div_ceil(groups).saturating_sub(unlisted).min(cells.len() - 1);
+        let (mut numbers, rest) = (vec![0; size.cells()], &cells[filling..]);
+        for (place, &cell) in rest.iter().enumerate() {
+            numbers[cell] = 1 + (place * (groups - 1) / rest.len()) as u8;
+        }
+        numbers
+    };
+    rung(Metric::Multi, goal, (0..lookups).map(grouping), &symmetries)
+}
+
+/// What sorts the cells into the order with this `number`. On a square, each odd one transposes the one before.
+fn place_in_order(size: Size, number: usize, cell: usize) -> [usize; 3] {
+    let (row, column) = size.row_and_column(cell);
+    let (along, across) =
+        if (size.width() >= size.height()) == number.is_multiple_of(2) { (column, row) } else { (row, column) };
+    match number / 2 {
+        0 => [along, across, 0],
+        _ => [along.div_ceil(2), across, along],
+    }
+}

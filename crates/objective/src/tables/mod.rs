@@ -1,0 +1,6 @@
+//! Which tables a goal can have, and which of them the work so far has paid for.
+mod cache;
+mod ladder;
+
+pub(crate) use self::cache::{TableCache, Tables, View};
+pub use self::ladder::tables_for;
