@@ -58,7 +58,9 @@ pub use research::{
     SampleRequest, SampleSummary, StudyRequest, StudyRow,
 };
 pub use slidepdb_classic::{MoveOrder, Puzzle, Stop, Ties};
-pub use slidepdb_pdb::{Abstraction, Encoding, Event, FileInfo, Kind, Loss, Observer, PatternValue, Silent, Table};
+pub use slidepdb_pdb::{
+    Abstraction, Content, Encoding, Event, FileInfo, Kind, Loss, Observer, PatternValue, Silent, Table,
+};
 pub use slidepdb_puzzle::{
     Board, BoardError, BoardReader, Dimensions, Direction, Entry, Goal, Heuristic, Layout, Metric, Notation, Size,
     Step, Tile,

@@ -9,6 +9,7 @@ mod crossings;
 mod ida;
 mod outcome;
 mod problem;
+mod run;
 mod solver;
 mod tables;
 

@@ -85,7 +85,9 @@ pub fn build(py: Python<'_>, engine: &Engine, arguments: Arguments<'_>) -> Falli
 pub fn verify(py: Python<'_>, engine: &Engine, arguments: Arguments<'_>) -> Fallible<Info> {
     let path = arguments.require("path", path)?;
     let info = engine.call(py, None, |_, caller| engine::verify(&path, caller))?;
-    Ok(info_of(&info, info.spec().to_string()))
+    // The header alone does not have the groups that name a non-additive table.
+    let stem = path.file_stem().filter(|_| info.content() == engine::Content::NonAdditiveTable);
+    Ok(info_of(&info, stem.map_or_else(|| info.spec().to_string(), |stem| stem.to_string_lossy().into())))
 }
 
 #[pyclass(frozen, module = "slidepdb._native")]

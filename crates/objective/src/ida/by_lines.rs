@@ -7,9 +7,8 @@ use slidepdb_puzzle::Size;
 
 use super::{Ended, Ending, Pass, Share};
 use crate::problem::steps_between;
+use crate::tables::MAX_LINE_LOOKUPS;
 
-/// The most lookups of a node.
-pub(super) const MAX_VIEWS: usize = 4;
 /// The nodes that are expanded together.
 const BATCH: usize = 256;
 /// The nodes that one of several threads claims at a time.
@@ -40,7 +39,7 @@ impl KeyMaps {
 
 #[derive(Clone, Copy, Default)]
 struct Node {
-    keys: [u32; MAX_VIEWS],
+    keys: [u32; MAX_LINE_LOOKUPS],
     /// The parent's place in its level.
     parent: u16,
     line: u8,
@@ -131,7 +130,7 @@ impl<'a, 'b> LineSearch<'a, 'b> {
         self.share.work.generated += children.len() as u64;
         // An entry counts the moves after the one along its line.
         let (most, KeyMaps { maps, numbers }) = ((self.pass.bound - depth - 2) as u32, self.pass.key_maps);
-        for (view, lookup) in (0..MAX_VIEWS).zip(&self.lookups) {
+        for (view, lookup) in (0..MAX_LINE_LOOKUPS).zip(&self.lookups) {
             self.entries.clear();
             self.entries.extend(children.iter_mut().map(|child| {
                 let (from, line) = (usize::from(child.from), usize::from(child.line));

@@ -7,10 +7,13 @@ use super::transpositions::Transpositions;
 use super::{Ended, Ending, Pass, Share};
 use crate::crossings::Crossings;
 use crate::problem::{Problem, axis_of};
-use crate::tables::View;
+use crate::tables::{MAX_SINGLE_TILE_LOOKUPS, View};
 
 /// The depth whose subtrees the threads claim, in the single-tile metric and in the multi-tile one.
 const SPLIT_DEPTHS: [usize; 2] = [9, 4];
+
+/// For each lookup, a number that its value does not exceed. A move raises a value by at most 1.
+type Ceilings = [u8; MAX_SINGLE_TILE_LOOKUPS];
 
 /// A table of single tiles as one board reads it.
 struct Lookup<'a> {
@@ -83,18 +86,18 @@ impl<'a, 'b> TileSearch<'a, 'b> {
     }
 
     pub fn run(mut self) -> Result<(), Ended> {
-        self.visit(0, None)
+        self.visit(0, None, [u8::MAX; _])
     }
 
     /// Searches below the board, which that many moves have led to. The `last` was in that direction.
-    fn visit(&mut self, depth: usize, last: Option<Direction>) -> Result<(), Ended> {
+    fn visit(&mut self, depth: usize, last: Option<Direction>, mut ceilings: Ceilings) -> Result<(), Ended> {
         let (left, estimate) = (self.bound - depth, self.crossings.bound(last.map(axis_of)));
         if estimate == 0 {
             return self.share.end(Ending::Solved(self.steps.clone()));
         }
         // What one thread has seen must not change the top of the tree, which all threads must find alike.
         if estimate > left
-            || self.table_estimate_exceeds(left)
+            || self.table_estimate_exceeds(left, &mut ceilings)
             || depth == self.split_depth && !self.share.claims_next()
             || depth >= self.split_depth && self.seen.as_mut().is_some_and(|seen| !seen.insert(self.key, depth))
         {
@@ -111,7 +114,7 @@ impl<'a, 'b> TileSearch<'a, 'b> {
             for _ in 0..reach {
                 self.slide(direction);
                 self.steps.push(direction);
-                self.visit(depth + 1, Some(direction))?;
+                self.visit(depth + 1, Some(direction), ceilings.map(|ceiling| ceiling.saturating_add(1)))?;
             }
             for _ in 0..reach {
                 self.slide(direction.opposite());
@@ -121,11 +124,15 @@ impl<'a, 'b> TileSearch<'a, 'b> {
         Ok(())
     }
 
-    fn table_estimate_exceeds(&self, left: usize) -> bool {
-        self.lookups.iter().any(|lookup| {
+    /// Whether a table needs more than `left` moves. It reads only those whose `ceilings` allow that, and lowers these
+    /// to their values.
+    fn table_estimate_exceeds(&self, left: usize, ceilings: &mut Ceilings) -> bool {
+        let mut open = self.lookups.iter().zip(ceilings).filter(|(_, ceiling)| usize::from(**ceiling) > left);
+        open.any(|(lookup, ceiling)| {
             let (digit, base) = (|cell: usize| usize::from(lookup.cells[cell]), self.cells.len());
             let digits = lookup.homes.iter().map(|&home| digit(self.cells[home].into()));
-            usize::from(lookup.values[digits.fold(digit(self.board.blank), |entry, digit| entry * base + digit)]) > left
+            *ceiling = lookup.values[digits.fold(digit(self.board.blank), |entry, digit| entry * base + digit)];
+            usize::from(*ceiling) > left
         })
     }
 

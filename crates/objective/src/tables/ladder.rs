@@ -5,12 +5,16 @@ use slidepdb_puzzle::{Metric, PartialGoal, Size, Symmetry};
 use crate::completions;
 use crate::problem::{GoalCells, Problem, turned_to_standard};
 
+/// The most lookups of a rung of tables of single tiles, and of one of tables by lines.
+pub(crate) const MAX_SINGLE_TILE_LOOKUPS: usize = 8;
+pub(crate) const MAX_LINE_LOOKUPS: usize = 4;
 /// For each rung of tables of single tiles: the most entries of a table, and the most lookups.
-const SINGLE_TILE_RUNGS: [(u64, usize); 3] = [(400_000, 8), (17_000_000, 8), (270_000_000, 4)];
+const SINGLE_TILE_RUNGS: [(u64, usize); 3] =
+    [(400_000, MAX_SINGLE_TILE_LOOKUPS), (17_000_000, MAX_SINGLE_TILE_LOOKUPS), (270_000_000, 4)];
 /// The most tiles of such a table.
 const MOST_SINGLE_TILES: usize = 6;
 /// For each rung of tables by lines: the groups, and the lookups.
-const LINE_RUNGS: [(usize, usize); 4] = [(2, 4), (3, 2), (4, 2), (4, 4)];
+const LINE_RUNGS: [(usize, usize); 4] = [(2, MAX_LINE_LOOKUPS), (3, 2), (4, 2), (4, MAX_LINE_LOOKUPS)];
 /// The most bytes of the tables that are built ahead of time.
 const PREPARED_BYTES: u64 = 260_000_000;
 

@@ -4,3 +4,4 @@ mod ladder;
 
 pub(crate) use self::cache::{TableCache, Tables, View};
 pub use self::ladder::tables_for;
+pub(crate) use self::ladder::{MAX_LINE_LOOKUPS, MAX_SINGLE_TILE_LOOKUPS};
