@@ -10,6 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 mod board;
+mod conflicts;
 mod direction;
 mod goal;
 mod heuristic;
@@ -24,6 +25,8 @@ mod size;
 mod symmetry;
 
 pub use board::{Board, BoardError, IllegalMove, Tile};
+#[doc(hidden)]
+pub use conflicts::Conflicts;
 pub use direction::Direction;
 pub use goal::Goal;
 pub use heuristic::Heuristic;

@@ -10,20 +10,21 @@ use slidepdb_puzzle::{Board, Heuristic};
 /// The most shortest solutions that are listed.
 pub const MAX_SOLUTIONS: usize = 1_000_000;
 
-/// How to search. Beyond 25 cells there are no tables, and the estimate is the Manhattan distance.
+/// How to search. Beyond 25 cells there are no tables, and the lower bound counts linear conflicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// IDA* at first, and the split search once the board proves hard. Beyond 25 cells: a short try at a proof, and
-    /// then the better of [`Beam`](Self::Beam) and [`Rows`](Self::Rows).
+    /// IDA* at first, and the split search once the board proves hard. Beyond 25 cells: [`Beam`](Self::Beam), with
+    /// short tries at a proof.
     #[default]
     Auto,
     /// The split search from the first iteration on, where the tables allow it.
     Split,
     /// IDA* as in the papers: it prunes only the move back, unless [`Options::pruning`] says more.
     Ida,
-    /// Beam searches of growing width. They prove nothing.
+    /// Beam searches of growing width. They prove nothing. Beyond 25 cells they use all of a time limit, and else a few
+    /// seconds.
     Beam,
     /// The human method, row by row. It proves nothing, and takes any size at once.
     Rows,

@@ -3,6 +3,7 @@ mod baseline;
 mod boards;
 mod building;
 mod fifteen;
+mod large;
 mod objectives;
 mod process;
 mod release;
@@ -40,6 +41,12 @@ enum Section {
     Peer,
     /// An estimate of one hard board on 100 and 1000 cores, from the times of its units
     Scaling,
+    /// DeepCubeA's 35-puzzles
+    ThirtyFive,
+    /// DeepCubeA's 48-puzzles
+    FortyEight,
+    /// Uniform boards from 6x6 to 32x32
+    Large,
     /// Korf's 100 boards in the multi-tile metric, beside a peer
     MultiTile,
     /// First rows and fringes
@@ -76,6 +83,9 @@ struct Setup {
     /// missing. It reads a board a line for the goal last, and prints each one's length
     #[arg(long)]
     multi_tile_peer: Option<PathBuf>,
+    /// The time limit for each of DeepCubeA's boards
+    #[arg(long, default_value_t = 30.0)]
+    seconds: f64,
     /// The board of korf50.csv for the estimate
     #[arg(long, default_value_t = 50)]
     board: u32,
@@ -101,6 +111,9 @@ fn main() -> Result<()> {
             Section::Easy => release::easy(&setup),
             Section::Hard => release::hard(&setup),
             Section::Peer => twenty_four::peer(&setup),
+            Section::ThirtyFive => large::deepcubea(&setup, "deepcubea35.csv"),
+            Section::FortyEight => large::deepcubea(&setup, "deepcubea48.csv"),
+            Section::Large => large::uniform(&setup),
             Section::Scaling => scaling::estimate(&setup),
             Section::MultiTile => objectives::multi_tile(&setup),
             Section::Partial => objectives::partial(&setup),

@@ -65,6 +65,12 @@ impl<'a> LimitMonitor<'a> {
             || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
     }
 
+    /// The time and the expansions that the limits have left.
+    pub fn left(&self) -> (Option<Duration>, u64) {
+        let time = self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()));
+        (time, self.node_limit.saturating_sub(self.expanded.load(Relaxed)))
+    }
+
     pub(crate) fn is_time_to_save(&self) -> bool {
         self.save_at.is_some_and(|time| Instant::now() >= time)
     }

@@ -20,10 +20,11 @@ use crate::crew::CrewState;
 use crate::generic_ida::GenericIda;
 use crate::kernel::pruning::Pruning;
 use crate::memo::Memo;
-use crate::pass::{Endpoints, LimitMonitor};
+use crate::pass::Endpoints;
 use crate::search::{Resources, Search};
+use crate::tableless::TablelessRun;
 use crate::tables::{GoalSetup, SharedCache, TableCache, time_for};
-use crate::{Algorithm, MAX_PRUNING, Options, Solution, SolveError, SolveObserver, tableless};
+use crate::{Algorithm, MAX_PRUNING, Options, Solution, SolveError, SolveObserver};
 
 /// Lengths of move pruning, each with the expansions that pay for making its automata.
 const PRUNING_LADDER: [(usize, u64); 4] = [(14, 3_000_000_000), (12, 30_000_000), (10, 1_000_000), (8, 0)];
@@ -99,7 +100,7 @@ impl Solver {
     fn search_on(&mut self, search: &mut Search, context: Context<'_>) -> Result<(), SolveError> {
         let result = match self.has_kernel_for(&search.endpoints.goal) {
             true => self.search_with_kernel(search, context),
-            false => self.search_without_kernel(search, context.observer),
+            false => self.search_without_kernel(search, context),
         };
         match result {
             Err(SolveError::Tables(Error::Cancelled)) => search.solution.stopped = true,
@@ -123,22 +124,16 @@ impl Solver {
         Ok(())
     }
 
-    fn search_without_kernel(&self, search: &mut Search, observer: &dyn SolveObserver) -> Result<(), SolveError> {
-        let (options, is_over) = (&self.options, search.is_over());
+    fn search_without_kernel(&self, search: &mut Search, context: Context<'_>) -> Result<(), SolveError> {
+        let (options, observer, is_over) = (&self.options, context.observer, search.is_over());
         let Search { endpoints: Endpoints { start, goal, .. }, solution, is_settled, .. } = search;
         if options.needs_generic_ida() && !*is_settled && (options.all_solutions || !is_over) {
             self.generic_ida(goal, observer)?.solve(start, solution, options, observer)?;
         } else if !is_over {
-            let monitor = LimitMonitor::new(observer, options.time_limit, options.node_limit);
-            tableless::solve(
-                (start, goal),
-                solution,
-                options.algorithm,
-                self.shared.cache.spare_memory().left(),
-                &monitor,
-            );
+            let memory = self.shared.cache.spare_memory().left() / self.calls();
+            TablelessRun::new(options, observer).solve(search, memory, context.slot);
         }
-        *is_settled = true;
+        search.is_settled = true;
         Ok(())
     }
 
@@ -175,7 +170,12 @@ impl Solver {
 
     /// This solver's share of the memory for stored nodes.
     fn search_memory(&self) -> u64 {
-        self.shared.cache.search_memory / self.shared.calls.load(Relaxed).max(1) as u64
+        self.shared.cache.search_memory / self.calls()
+    }
+
+    /// The solvers that share the memory now.
+    fn calls(&self) -> u64 {
+        self.shared.calls.load(Relaxed).max(1) as u64
     }
 
     /// Counts `expansions` towards the upgrades for all goals of the size of `goal`, which share most tables.

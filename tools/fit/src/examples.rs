@@ -1,0 +1,74 @@
+//! Makes examples by solving random boards with the measure so far.
+use slidepdb_beam::{Beam, MOVE_SCORE, Network, Outcome, Scramble};
+use slidepdb_puzzle::{Board, Goal, Random, Tile};
+
+/// The boards of one example.
+const RIVALS: usize = 4;
+/// What a lookahead keeps of the measure's excess over the Manhattan distance. Below 1, the measure stays finite while
+/// it cannot yet solve boards.
+const DISCOUNT: f32 = 0.96;
+/// The shares of goals whose blank is in any cell and not in a corner, and of boards that are uniform and not walks.
+const OTHER_GOALS: f64 = 0.4;
+const UNIFORM_BOARDS: f64 = 0.25;
+
+/// Boards of one layer of a beam, each with the moves that a lookahead from it expects to need.
+pub type Example = Vec<(Scramble, f32)>;
+
+/// The short beam search that tells what a board's measure should be.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Lookahead {
+    /// The width of a lookahead
+    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
+    width: u16,
+    /// The moves of a lookahead
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
+    depth: u16,
+}
+
+fn random_scramble(network: &Network, random: &mut Random) -> Scramble {
+    let size = network.size();
+    let mut tiles: Vec<Tile> = Goal::First.board(size).expect("every size has this goal").tiles().to_vec();
+    if random.fraction() < OTHER_GOALS {
+        tiles.swap(0, random.below(size.cells()));
+    }
+    let goal = Board::new(size, tiles).expect("a swap keeps all tiles");
+    // Walks of all scales, since the measure is learnt from the goal outwards.
+    let walk = (4.0 * (15.0 * size.cells() as f64).powf(random.fraction())) as usize;
+    let board = if random.fraction() < UNIFORM_BOARDS { random.board(&goal) } else { random.walk(&goal, walk) };
+    Scramble::new(&board, &goal)
+}
+
+/// The moves that a lookahead from `start` expects to need, and some boards at which it has ended.
+fn look_ahead(network: &Network, start: &Scramble, how: Lookahead, random: &mut Random) -> (f32, Vec<Scramble>) {
+    let mut beam = Beam::new(network, start);
+    for depth in 0..how.depth.into() {
+        match beam.advance(how.width.into(), usize::MAX, &|_, _| false) {
+            Outcome::Solved(moves) => return (moves.len() as f32, Vec::new()),
+            Outcome::Searching => {}
+            Outcome::Exhausted | Outcome::Stopped => return ((depth + start.manhattan_distance()) as f32, Vec::new()),
+        }
+    }
+    let (_, score, distance) = beam.best().expect("the beam has nodes");
+    let excess = (score as f32 / MOVE_SCORE as f32 - distance as f32).clamp(0.0, 4.0 * start.size.cells() as f32);
+    let mut nodes: Vec<usize> = (0..beam.width()).collect();
+    let ends = (0..RIVALS.min(nodes.len())).map(|_| {
+        let mut end = start.clone();
+        end.slide(&beam.moves_to(nodes.swap_remove(random.below(nodes.len()))));
+        end
+    });
+    (f32::from(how.depth) + distance as f32 + DISCOUNT * excess, ends.collect())
+}
+
+/// The examples on the way from a random board to its goal, or as far as the measure leads in twice its distance.
+pub fn solve_random_board(network: &Network, how: Lookahead, random: &mut Random) -> Vec<Example> {
+    let start = random_scramble(network, random);
+    let most = (2 * start.manhattan_distance() + 8) / usize::from(how.depth);
+    let (mut rivals, mut examples) = (vec![start], Vec::new());
+    while !rivals.is_empty() && examples.len() <= most {
+        let (moves, mut ends): (Vec<_>, Vec<_>) =
+            rivals.iter().map(|rival| look_ahead(network, rival, how, random)).unzip();
+        let best = (0..moves.len()).min_by(|&one, &other| moves[one].total_cmp(&moves[other])).expect("it has rivals");
+        examples.push(std::mem::replace(&mut rivals, ends.swap_remove(best)).into_iter().zip(moves).collect());
+    }
+    examples
+}

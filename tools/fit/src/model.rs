@@ -1,0 +1,152 @@
+//! The network in floating point, with its gradient.
+use multiversion::multiversion;
+use slidepdb_beam::Scramble;
+use slidepdb_beam::weights::{self, BLANK_ROWS, COSTS, GATES, LANES, ROWS, coordinates, place};
+
+use crate::parameters::Parameters;
+
+/// One row of weights, or the sums of one point.
+type Row = [f32; LANES];
+
+/// A number for each weight: its value, or a slope.
+pub struct Model {
+    pub rows: Vec<Row>,
+    pub costs: Vec<f32>,
+}
+
+/// What the gradient at a board needs from its evaluation.
+pub struct Evaluation {
+    pub moves: f32,
+    /// The rows of one point after another, and each point's sums.
+    rows: Vec<u16>,
+    sums: Vec<Row>,
+    costs: Vec<usize>,
+}
+
+impl Model {
+    pub fn zero() -> Self {
+        Self { rows: vec![[0.0; LANES]; ROWS], costs: vec![0.0; COSTS] }
+    }
+
+    /// Takes the values of `parameters`, given the network's [sources](weights::sources).
+    pub fn set(&mut self, parameters: &Parameters, sources: &[usize]) {
+        let weights = self.rows.as_flattened_mut().iter_mut().zip(sources);
+        weights.for_each(|(weight, &source)| *weight = parameters.free[source]);
+        self.costs.copy_from_slice(&parameters.costs);
+    }
+}
+
+#[inline(always)]
+fn add(sums: &mut Row, terms: &Row) {
+    for lane in 0..LANES {
+        sums[lane] += terms[lane];
+    }
+}
+
+/// The measure of `board`, straight from its definition.
+#[multiversion(targets("x86_64+avx2+fma"))]
+pub fn evaluate(model: &Model, board: &Scramble) -> Evaluation {
+    let size = board.size;
+    let cells: Vec<_> = (0..size.cells()).map(|cell| coordinates(size, cell)).collect();
+    let tiles: Vec<_> = board.tiles().collect();
+    let costs: Vec<_> = tiles.iter().map(|&(cell, home)| weights::cost_index(cells[cell], cells[home])).collect();
+    let mut moves = costs.iter().map(|&index| model.costs[index]).sum();
+    let (mut rows, mut all_sums, mut places) = (Vec::with_capacity(cells.len().pow(2)), Vec::new(), Vec::new());
+    for point in weights::points(size) {
+        let first = rows.len();
+        places.clear();
+        places.extend(cells.iter().map(|&cell| place(point, cell)));
+        rows.extend(tiles.iter().map(|&(cell, home)| weights::tile_row(places[cell], places[home]) as u16));
+        rows.push((BLANK_ROWS + places[board.blank]) as u16);
+        rows.extend(weights::fixed_rows(size, point, board.blank_home()).map(|row| row as u16));
+        let mut sums = [0.0; LANES];
+        for &row in &rows[first..] {
+            add(&mut sums, &model.rows[usize::from(row)]);
+        }
+        moves += (0..GATES).map(|gate| sums[gate].max(0.0) * sums[GATES + gate]).sum::<f32>();
+        all_sums.push(sums);
+    }
+    Evaluation { moves, rows, sums: all_sums, costs }
+}
+
+/// Adds `factor` times the measure's gradient to `gradient`.
+#[multiversion(targets("x86_64+avx2+fma"))]
+pub fn add_gradient(gradient: &mut Model, evaluation: &Evaluation, factor: f32) {
+    evaluation.costs.iter().for_each(|&index| gradient.costs[index] += factor);
+    let rows_of_points = evaluation.rows.chunks(evaluation.rows.len() / evaluation.sums.len());
+    for (sums, rows) in evaluation.sums.iter().zip(rows_of_points) {
+        let mut slopes = [0.0; LANES];
+        for gate in 0..GATES {
+            let factor = if sums[gate] > 0.0 { factor } else { 0.0 };
+            (slopes[gate], slopes[GATES + gate]) = (factor * sums[GATES + gate], factor * sums[gate]);
+        }
+        for &row in rows {
+            add(&mut gradient.rows[usize::from(row)], &slopes);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slidepdb_beam::weights::Weights;
+    use slidepdb_beam::{Beam, MOVE_SCORE, Network};
+    use slidepdb_puzzle::{Goal, Random};
+
+    use super::*;
+
+    fn random_model(random: &mut Random) -> (Vec<i16>, Model) {
+        let numbers: Vec<i16> = (0..weights::FREE_WEIGHTS + COSTS).map(|_| random.below(101) as i16 - 50).collect();
+        let mut model = Model::zero();
+        model.set(&Parameters::from_numbers(&numbers), &weights::sources().collect::<Vec<_>>());
+        (numbers, model)
+    }
+
+    fn random_board(size: &str, random: &mut Random) -> Scramble {
+        let goal = random.board(&Goal::First.board(size.parse().unwrap()).unwrap());
+        Scramble::new(&random.board(&goal), &goal)
+    }
+
+    #[test]
+    fn a_beam_scores_boards_as_the_definition_does() {
+        let mut random = Random::new(1);
+        let (numbers, model) = random_model(&mut random);
+        for size in ["6x6", "2x10", "9x4", "7x8"] {
+            let start = random_board(size, &mut random);
+            let network = Network::new(&Weights::new(&numbers), start.size).unwrap();
+            let mut beam = Beam::new(&network, &start);
+            for _ in 0..70 {
+                beam.advance(150, usize::MAX, &|_, _| false);
+                let ((node, score, distance), mut board) = (beam.best().unwrap(), start.clone());
+                board.slide(&beam.moves_to(node));
+                assert!((score as f32 / MOVE_SCORE as f32 - evaluate(&model, &board).moves).abs() < 0.005, "{size}");
+                assert_eq!(distance, board.manhattan_distance());
+            }
+        }
+    }
+
+    #[test]
+    fn a_board_and_its_mirror_image_have_one_measure() {
+        let mut random = Random::new(2);
+        let ((_, model), board) = (random_model(&mut random), random_board("6x5", &mut random));
+        for symmetry in slidepdb_puzzle::Symmetry::all(board.size) {
+            let mut image = Scramble { blank: symmetry.cell(board.blank), ..board.clone() };
+            for (cell, &home) in board.homes.iter().enumerate() {
+                image.homes[symmetry.cell(cell)] = symmetry.cell(home.into()) as u16;
+            }
+            assert!((evaluate(&model, &image).moves - evaluate(&model, &board).moves).abs() < 0.001);
+        }
+    }
+
+    #[test]
+    fn the_gradient_is_the_slope_of_the_measure() {
+        let mut random = Random::new(3);
+        let ((_, mut model), board) = (random_model(&mut random), random_board("4x3", &mut random));
+        let (before, mut gradient) = (evaluate(&model, &board), Model::zero());
+        add_gradient(&mut gradient, &before, 1.0);
+        let (step, slopes) = (1e-4, gradient.rows.as_flattened().iter().chain(&gradient.costs));
+        let expected: f32 = slopes.clone().map(|slope| step * slope * slope).sum();
+        let weights = model.rows.as_flattened_mut().iter_mut().chain(&mut model.costs);
+        weights.zip(slopes).for_each(|(weight, slope)| *weight += step * slope);
+        assert!(((evaluate(&model, &board).moves - before.moves) / expected - 1.0).abs() < 0.02);
+    }
+}
