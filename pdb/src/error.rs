@@ -25,6 +25,8 @@ pub enum Error {
     LaterVersion { path: PathBuf, version: u32 },
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
+    #[error("{} is missing or damaged, and the store is not to build it", path.display())]
+    NotStored { path: PathBuf },
     #[error("{work} needs {} of memory, but {} is available", si(*needed), si(*available))]
     NoMemory { work: String, needed: u64, available: u64 },
     #[error("{} needs {} of disk, but {} is free", path.display(), si(*needed), si(*available))]

@@ -14,6 +14,7 @@ const TRACES = [
   ["245/301 --algorithm greedy", "repeat"],
   ["724/506/831 --algorithm weighted --weight 1.5 --steps 6", "CLOSED"],
   ["315/604/728 --algorithm ida", "searched"],
+  ["315/604/728 --algorithm weighted-ida --weight 1.3 --steps 12", "searched"],
   ["142/308/657 --algorithm branch-and-bound", "cut"],
   ["01/23 --algorithm branch-and-bound", "goal"],
 ];

@@ -11,6 +11,8 @@ use crate::scramble::{Area, Scramble};
 const WIDENINGS: [usize; 4] = [1, 8, 32, 256];
 /// The moves that a beam may make without bringing the line's tiles nearer, beside those across the board.
 const PATIENCE: usize = 30;
+/// A widened beam ends at its first gain, unless the line's distance is then below this, so that it may finish the line.
+const NEARLY_FILLED: usize = 4;
 /// About how many moves bring a tile one cell nearer.
 const MOVES_PER_STEP: usize = 5;
 
@@ -46,7 +48,7 @@ fn fill(board: &mut Scramble, line: Vec<usize>, effort: Effort, pacer: &mut Pace
             if let Some((node, _, distance)) = beam.best().filter(|&(_, _, distance)| distance < nearest) {
                 (nearest, way) = (distance, beam.moves_to(node));
             }
-            beam.depth() < way.len() + patience && (failures == 0 || way.is_empty() || nearest < 4)
+            beam.depth() < way.len() + patience && (failures == 0 || way.is_empty() || nearest < NEARLY_FILLED)
         });
         let way = solved.unwrap_or(way);
         failures = if way.is_empty() || failures == 0 { failures + 1 } else { 0 };

@@ -71,6 +71,14 @@ impl<'a> Shortener<'a> {
         self.pacer.spent().work
     }
 
+    /// The best solution in fewer than `bound` moves that two beams find, one from each end with half of `effort`.
+    pub fn solve_from_both_ends(&mut self, effort: Effort, bound: usize) -> Option<Vec<Direction>> {
+        let (core, half) = (&self.core, effort.times(0.5));
+        let forward = solve(&self.ways[0], core, half, bound, &mut self.pacer);
+        let backward = solve(&self.ways[1], core, half, forward.as_ref().map_or(bound, Vec::len), &mut self.pacer);
+        backward.map(|moves| reversed(&moves)).or(forward)
+    }
+
     /// Searches one round with a part of the effort that is `left`, and replaces the solution `best` by any that is no
     /// longer. Returns whether another round is worth it.
     pub fn improve(&mut self, best: &mut Vec<Direction>, left: Effort) -> bool {

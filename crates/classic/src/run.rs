@@ -226,8 +226,13 @@ impl<'a, P: Problem> Run<'a, P> {
         }
     }
 
+    /// As [`prove`](Self::prove), where `f` is at most `weight` times the shortest length.
+    pub fn prove_weighted(&mut self, f: f64, weight: f64) {
+        // A quotient that should be whole may be a little more, in floating point.
+        self.prove((f / weight - 1e-9).ceil() as usize);
+    }
+
     pub fn begin_iteration(&mut self, bound: usize) {
-        self.prove(bound);
         self.outcome.iterations.push(Iteration { bound, expanded: 0, generated: 0 });
     }
 

@@ -22,7 +22,7 @@ pub struct Search {
 }
 
 impl Search {
-    /// The weight of weighted A* unless another is set.
+    /// The weight of weighted A* and IDA*, unless another is set.
     pub const DEFAULT_WEIGHT: f64 = 2.0;
     /// The width of a beam unless another is set.
     pub const DEFAULT_BEAM_WIDTH: usize = 1000;
@@ -49,7 +49,7 @@ impl Search {
         Self { ties, ..self }
     }
 
-    /// What weighted A* multiplies `h` by, from 1 to a million. Other weights count as the nearest of those.
+    /// What weighted A* and IDA* multiply `h` by, from 1 to a million. Other weights count as the nearest of those.
     pub fn weight(self, weight: f64) -> Self {
         Self { weight: if weight >= 1.0 { weight.min(1e6) } else { 1.0 }, ..self }
     }

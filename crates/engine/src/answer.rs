@@ -5,10 +5,12 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use slidepdb_classic::{Outcome, Stop};
 use slidepdb_puzzle::{Direction, Metric, Notation, Step, Tile};
+use slidepdb_solver::internal::longest_within;
 use slidepdb_solver::{self as solver, Solution, Stage};
 
 use crate::method::{Guidance, Library, Method};
-use crate::{Algorithm, Error, ErrorKind, Named, Request, Subject, text};
+use crate::request::Setting;
+use crate::{Algorithm, Error, ErrorKind, Expected, Named, Request, Subject, text};
 
 /// How far a search has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::IntoStaticStr)]
@@ -68,7 +70,8 @@ pub struct Answer {
     pub generated: u64,
     /// The time spent searching, without building and opening tables.
     pub time: Duration,
-    /// Whether a limit or the observer ended the work early.
+    /// Whether a limit or the observer ended the work early, or the search has ended without the factor that the
+    /// request asks for.
     pub stopped: bool,
     /// What ended a textbook algorithm early.
     pub stop: Option<Stop>,
@@ -94,6 +97,10 @@ pub struct Answer {
     pub metric: Metric,
     /// The only tiles that had to reach their goal cells, unless all had to.
     pub only: Option<Vec<Tile>>,
+    /// What the input gives as the length, if the request names a column for that.
+    pub expected: Option<Expected>,
+    /// The factor that the request has asked this search to prove.
+    within: Option<f64>,
     has_runs: bool,
     optional_fields: OptionalFields,
 }
@@ -118,6 +125,16 @@ impl Answer {
     /// Whether `moves` is proven shortest.
     pub fn is_optimal(&self) -> bool {
         self.status == Status::Optimal
+    }
+
+    /// Whether `moves` is proven to be at most `factor` times as long as the shortest solution.
+    pub fn is_within(&self, factor: f64) -> bool {
+        self.length().is_some_and(|length| length <= longest_within(Some(factor), self.lower_bound))
+    }
+
+    /// Whether the length is another than the [expected](Self::expected) one.
+    pub fn is_unexpected(&self) -> bool {
+        self.expected.is_some_and(|expected| expected.differs_from(self.length()))
     }
 
     /// Whether a limit has kept the search from what was asked.
@@ -148,10 +165,15 @@ impl Answer {
             bound => format!("; at least {bound} moves are needed"),
         };
         let length = self.length().map(|length| text::moves(length, self.metric));
+        let proof = match self.within {
+            Some(factor) if self.is_within(factor) => format!("within {factor} times the shortest"),
+            Some(factor) => format!("not proven within {factor} times the shortest"),
+            None => "not proven shortest".into(),
+        };
         match (length, self.method.filter(|&method| method != self.algorithm)) {
             (Some(length), _) if self.is_optimal() => format!("{length}, optimal"),
-            (Some(length), Some(method)) => format!("{length} by {method}, not proven shortest{bound}"),
-            (Some(length), None) => format!("{length}, not proven shortest{bound}"),
+            (Some(length), Some(method)) => format!("{length} by {method}, {proof}{bound}"),
+            (Some(length), None) => format!("{length}, {proof}{bound}"),
             (None, _) => format!("stopped without a solution{bound}"),
         }
     }
@@ -160,6 +182,7 @@ impl Answer {
     pub(crate) fn new(subject: Subject, method: Method, request: &Request) -> Self {
         let Request { all_solutions, count_solutions, iterations, notation, .. } = *request;
         let is_objective = matches!(method.library, Library::Objective(_));
+        let reads_factor = subject.board.as_ref().is_some_and(|one| method.reads(Setting::Within, request, one.size()));
         Self {
             subject,
             status: Status::Stopped,
@@ -182,6 +205,8 @@ impl Answer {
             notation,
             metric: if is_objective { request.metric } else { Metric::Single },
             only: request.only.clone().filter(|_| is_objective),
+            expected: request.expect.as_ref().map(|_| Expected::default()),
+            within: request.within.filter(|_| reads_factor),
             has_runs: request.runs,
             optional_fields: OptionalFields {
                 solution_count: all_solutions || count_solutions,
@@ -213,6 +238,7 @@ impl Answer {
             stages: solution.stages,
             ..self
         }
+        .held_to_factor()
     }
 
     /// This answer, with the `outcome` of a search in its metric, or for its partial goal.
@@ -236,6 +262,7 @@ impl Answer {
             tables: outcome.tables,
             ..self
         }
+        .held_to_factor()
     }
 
     /// This answer, with the `outcome` of the textbook's algorithm `method`.
@@ -260,6 +287,11 @@ impl Answer {
             peak_bytes: Some(outcome.peak_bytes),
             ..self
         }
+        .held_to_factor()
+    }
+
+    fn held_to_factor(self) -> Self {
+        Self { stopped: self.stopped || self.within.is_some_and(|factor| !self.is_within(factor)), ..self }
     }
 }
 
@@ -314,6 +346,9 @@ impl Serialize for Answer {
         map.serialize_entry("method", &self.method.map(Algorithm::name))?;
         map.serialize_entry("metric", self.metric.name())?;
         map.serialize_entry("only", &self.only)?;
+        if let Some(expected) = &self.expected {
+            map.serialize_entry("expected", expected)?;
+        }
         map.end()
     }
 }

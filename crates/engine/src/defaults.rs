@@ -8,7 +8,7 @@ pub use slidepdb_solver::MAX_SOLUTIONS;
 
 use crate::Algorithm;
 
-/// What weighted A* multiplies the estimate by.
+/// What weighted A* and IDA* multiply the estimate by.
 pub const WEIGHT: f64 = Search::DEFAULT_WEIGHT;
 /// The nodes that the textbook's beam search keeps at each depth.
 pub const BEAM_WIDTH: usize = Search::DEFAULT_BEAM_WIDTH;

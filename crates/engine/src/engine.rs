@@ -166,6 +166,7 @@ impl Engine {
         if let Some(expected) = self.layout.size().filter(|&size| size != board.size() && instance.goal.is_none()) {
             return Err(invalid(&BoardError::OtherSize { found: board.size(), expected }));
         }
+        self.expected(instance)?;
         let of_goal = |error: &BoardError| invalid(&BoardError::Unreadable(format!("the goal: {error}")));
         let target = match instance.goal.as_ref().map(Ok).or(self.input_goal(instance)).transpose().map_err(of_goal)? {
             Some(Goal::Board(goal)) if goal.size() != board.size() => {
@@ -258,7 +259,8 @@ impl Engine {
     }
 
     pub(crate) fn store(&self) -> Result<Store> {
-        Ok(self.request.store.clone().map_or_else(Store::of_user, |folder| Ok(Store::new(folder)))?)
+        let store = self.request.store.clone().map_or_else(Store::of_user, |folder| Ok(Store::new(folder)))?;
+        Ok(store.building(!self.request.no_build))
     }
 
     fn sources(&self, observer: &dyn Observer) -> Result<Sources> {

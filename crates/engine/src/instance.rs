@@ -24,18 +24,20 @@ pub struct Instance {
     pub input_goal: Option<Result<Goal, BoardError>>,
     /// Another way in which the input could have been read.
     pub doubt: Option<&'static str>,
+    /// The board's text in the column that the request [expects](crate::Request::expect) its length in.
+    pub column: Option<String>,
 }
 
 impl Instance {
     /// A board for the request's goal.
     pub fn new(id: impl Into<String>, board: Result<Board, BoardError>) -> Self {
-        Self { id: id.into(), line: None, board, goal: None, input_goal: None, doubt: None }
+        Self { id: id.into(), line: None, board, goal: None, input_goal: None, doubt: None, column: None }
     }
 
     /// The board of `entry`, whose id is its `number` unless it has one. With `positions`, its lists give each tile's
     /// cell.
     pub fn of_entry(entry: Entry, number: usize, positions: bool) -> Self {
-        let Entry { id, line, board, goal, doubt, .. } = entry;
+        let Entry { id, line, board, goal, doubt, column, .. } = entry;
         let read = |board: Board| if positions { board.inverse() } else { board };
         let input_goal =
             goal.map(|goal| goal.map(|goal| if let Goal::Board(goal) = goal { Goal::Board(read(goal)) } else { goal }));
@@ -43,6 +45,7 @@ impl Instance {
             line: Some(line),
             input_goal,
             doubt,
+            column,
             ..Self::new(id.unwrap_or_else(|| number.to_string()), board.map(read))
         }
     }

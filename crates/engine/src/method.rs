@@ -2,10 +2,10 @@
 use slidepdb_classic as classic;
 use slidepdb_pdb::MAX_CELLS;
 use slidepdb_puzzle::{Notation, Size};
-use slidepdb_solver::{self as solver, KernelChoice};
+use slidepdb_solver::{self as solver, KernelChoice, Options};
 
 use crate::request::Setting;
-use crate::{Algorithm, Error, HeuristicName, Named, Request, Result};
+use crate::{Algorithm, Error, HeuristicName, Named, Request, Result, defaults};
 
 /// The heuristic of a search.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +57,9 @@ pub(crate) struct Method {
     /// `None` for an algorithm that asks no heuristic.
     pub guidance: Option<Guidance>,
     pub library: Library,
+    /// What a comparison sets in place of the request's.
+    pub weight: Option<f64>,
+    pub beam_width: Option<usize>,
 }
 
 impl Method {
@@ -70,8 +73,8 @@ impl Method {
         }
         let (algorithm, guidance) = (request.algorithm.unwrap_or_default(), Guidance::best(request)?);
         let solver_option = solver_option(request, has_checkpoint);
-        let has_width = algorithm == Algorithm::Beam && request.beam_width.is_some();
-        let suits_solver = request.is_plain() && request.move_order.is_none() && !has_width;
+        let suits_solver = request.move_order.is_none()
+            && suits_solver(request, algorithm, size, (request.weight, request.beam_width));
         let suits_generic_ida = matches!(algorithm, Algorithm::Auto | Algorithm::Ida) && is_small(size);
         let wants_solver = match guidance {
             _ if algorithm == Algorithm::Rows => true,
@@ -95,15 +98,34 @@ impl Method {
     }
 
     pub fn on_solver(algorithm: Algorithm, guidance: Guidance) -> Option<Self> {
-        let library = Library::Solver(algorithm.on_solver()?);
-        Some(Self { algorithm, guidance: algorithm.is_informed().then_some(guidance), library })
+        Some(Self::new(algorithm, guidance, Library::Solver(algorithm.on_solver()?)))
     }
 
     pub fn in_textbook(algorithm: Algorithm, guidance: Guidance) -> Result<Self> {
         let refusal =
             || Error::request(format!("{algorithm} takes plain rectangles and tables, in its own order of moves"));
-        let library = Library::Textbook(algorithm.in_textbook().ok_or_else(refusal)?);
-        Ok(Self { algorithm, guidance: algorithm.is_informed().then_some(guidance), library })
+        Ok(Self::new(algorithm, guidance, Library::Textbook(algorithm.in_textbook().ok_or_else(refusal)?)))
+    }
+
+    pub fn new(algorithm: Algorithm, guidance: Guidance, library: Library) -> Self {
+        let guidance = algorithm.is_informed().then_some(guidance);
+        Self { algorithm, guidance, library, weight: None, beam_width: None }
+    }
+
+    /// The weight of its search, if that has one.
+    pub fn weight(self, request: &Request) -> Option<f64> {
+        self.algorithm.is_weighted().then(|| self.weight.unwrap_or(request.weight_or_default()))
+    }
+
+    /// The width of its beam, if that has a fixed one.
+    pub fn beam_width(self, request: &Request) -> Option<usize> {
+        let width = self.beam_width.or(request.beam_width).unwrap_or(defaults::BEAM_WIDTH);
+        (self.library == Library::Textbook(classic::Algorithm::Beam)).then_some(width)
+    }
+
+    /// How many times longer than the shortest its solution may be, if it can prove that of a board of `size`.
+    pub fn factor(self, request: &Request, size: Size) -> Option<f64> {
+        self.weight(request).or(request.within.filter(|_| self.reads(Setting::Within, request, size)))
     }
 
     /// The method in words, for boards of `size`.
@@ -120,31 +142,43 @@ impl Method {
 
     /// Whether `setting` has an effect on this search of boards of `size`, or says what the search does anyway.
     pub fn reads(self, setting: Setting, request: &Request, size: Size) -> bool {
-        use classic::Algorithm::{AStar, Beam, BranchAndBound, Greedy, IdaStar, IterativeDeepening, WeightedAStar};
+        use classic::Algorithm::{
+            AStar, Beam, BranchAndBound, Greedy, IdaStar, IterativeDeepening, WeightedAStar, WeightedIdaStar,
+        };
         let textbook = if let Library::Textbook(algorithm) = self.library { Some(algorithm) } else { None };
         let is_objective = matches!(self.library, Library::Objective(_));
         let has_tables = self.guidance == Some(Guidance::TABLES) && is_small(Some(size)) && !is_objective;
         let is_solver_search =
             matches!(self.library, Library::Solver(_)) && self.guidance.is_some() && is_small(Some(size));
         let iterates = match textbook {
-            Some(algorithm) => matches!(algorithm, IdaStar | IterativeDeepening) || self.algorithm == Algorithm::Auto,
+            Some(algorithm) => {
+                matches!(algorithm, IdaStar | WeightedIdaStar | IterativeDeepening) || self.algorithm == Algorithm::Auto
+            }
             None => is_solver_search && self.algorithm != Algorithm::Beam,
         };
+        let uses_kernel = is_solver_search && has_tables && !request.dual && request.pathmax != Some(true);
         match setting {
             Setting::Metric | Setting::Only => is_objective,
             Setting::Heuristic => self.guidance.is_some(),
             Setting::Tables | Setting::Kind | Setting::NoReflection | Setting::Dual => has_tables,
             Setting::Pruning => is_solver_search || request.pruning <= Some(2),
             Setting::Pathmax => is_solver_search,
-            Setting::Kernel => is_solver_search && has_tables && !request.dual && request.pathmax != Some(true),
+            Setting::Kernel => uses_kernel,
+            Setting::Within => match self.algorithm {
+                Algorithm::Auto | Algorithm::Split | Algorithm::Beam => {
+                    uses_kernel || textbook.is_none() && !is_solver_search
+                }
+                Algorithm::Ida => is_objective,
+                other => other.is_weighted(),
+            },
             Setting::FullIteration => iterates,
             Setting::AllSolutions | Setting::CountSolutions => is_solver_search,
             Setting::MoveOrder => textbook.is_some(),
             Setting::Ties => matches!(textbook, Some(AStar | WeightedAStar | Greedy | BranchAndBound)),
-            Setting::Weight => textbook == Some(WeightedAStar),
+            Setting::Weight => self.algorithm.is_weighted(),
             Setting::BeamWidth => textbook == Some(Beam),
             Setting::Seed => textbook.is_some_and(classic::Algorithm::is_random),
-            Setting::Moves | Setting::Runs => false,
+            Setting::Moves | Setting::Runs | Setting::Expect => false,
             Setting::Algorithm | Setting::TimeLimit | Setting::NodeLimit => true,
         }
     }
@@ -152,11 +186,30 @@ impl Method {
     /// As [`reads`](Self::reads), for a solve, which also writes the moves that the search finds.
     pub fn reads_in_solve(self, setting: Setting, request: &Request, size: Size) -> bool {
         match setting {
-            Setting::Moves => true,
+            Setting::Moves | Setting::Expect => true,
             Setting::Runs => request.notation != Notation::Numbers,
             _ => self.reads(setting, request, size),
         }
     }
+}
+
+/// Whether the solver's form of `algorithm` can do what is asked on boards of `size`, with this weight and beam width.
+pub(crate) fn suits_solver(
+    request: &Request,
+    algorithm: Algorithm,
+    size: Option<Size>,
+    (weight, beam_width): (Option<f64>, Option<usize>),
+) -> bool {
+    let needs_textbook = match algorithm {
+        Algorithm::Beam => beam_width.is_some(),
+        Algorithm::WeightedIda => {
+            let is_heavy = weight.unwrap_or(request.weight_or_default()) > Options::LARGEST_WEIGHT;
+            let is_exact = request.all_solutions || request.count_solutions || request.full_iteration;
+            is_heavy || is_exact || request.dual || !is_small(size)
+        }
+        _ => false,
+    };
+    request.is_plain() && !needs_textbook
 }
 
 /// Whether boards of `size` can have tables.

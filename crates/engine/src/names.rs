@@ -88,6 +88,8 @@ pub enum Algorithm {
     Annealing,
     /// A genetic algorithm: no proof.
     Genetic,
+    /// Weighted IDA*: at most the weight times the shortest length.
+    WeightedIda,
 }
 
 impl Algorithm {
@@ -99,6 +101,7 @@ impl Algorithm {
             Self::Ida => Some(solver::Algorithm::Ida),
             Self::Beam => Some(solver::Algorithm::Beam),
             Self::Rows => Some(solver::Algorithm::Rows),
+            Self::WeightedIda => Some(solver::Algorithm::WeightedIda),
             _ => None,
         }
     }
@@ -122,8 +125,14 @@ impl Algorithm {
             Self::Beam => Some(classic::Algorithm::Beam),
             Self::Annealing => Some(classic::Algorithm::Annealing),
             Self::Genetic => Some(classic::Algorithm::Genetic),
+            Self::WeightedIda => Some(classic::Algorithm::WeightedIdaStar),
             Self::Split | Self::Rows => None,
         }
+    }
+
+    /// Whether the algorithm multiplies the estimate by a weight.
+    pub(crate) fn is_weighted(self) -> bool {
+        matches!(self, Self::Weighted | Self::WeightedIda)
     }
 
     /// Whether the algorithm asks a heuristic.

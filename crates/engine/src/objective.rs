@@ -4,6 +4,7 @@ use std::sync::Arc;
 use slidepdb_objective::{self as objective, ObjectiveSolver};
 use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, Goal, Metric, PartialGoal, Random};
+use slidepdb_solver::Algorithm::{Split, WeightedIda};
 use slidepdb_solver::{self as solver, SolveError, SolveObserver};
 
 use crate::instance::Target;
@@ -34,14 +35,10 @@ impl Method {
         if let Some((_, other)) = others.into_iter().find(|&(is_set, _)| is_set) {
             return Err(Error::request(format!("{option} does not go with {}", request.spelling.option(other))));
         }
-        let search = algorithm.on_solver().filter(|&search| search != solver::Algorithm::Split);
+        let search = algorithm.on_solver().filter(|search| !matches!(search, Split | WeightedIda));
         let search = search
             .ok_or_else(|| Error::request(format!("{option} takes auto, ida, beam and rows, not {algorithm}")))?;
-        Ok(Self {
-            algorithm,
-            guidance: algorithm.is_informed().then_some(guidance),
-            library: Library::Objective(search),
-        })
+        Ok(Self::new(algorithm, guidance, Library::Objective(search)))
     }
 }
 
@@ -61,7 +58,7 @@ impl Engine {
             self.store()
                 .map(|store| Arc::new(ObjectiveSolver::new(self.request.metric, algorithm, store, self.memory())))
         };
-        let limits = objective::Limits { time: limits.time, nodes: limits.nodes };
+        let limits = objective::Limits { time: limits.time, nodes: limits.nodes, factor: self.request.within };
         match self.objective_solvers.get_or_make(&algorithm, make)?.solve(board, &goal, limits, observer) {
             Err(SolveError::Unsolvable) => Ok(answer.with_error(self.wrong_parity(instance, target))),
             outcome => Ok(answer.with_objective(outcome?)),

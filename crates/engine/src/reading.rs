@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use slidepdb_pdb::Observer;
-use slidepdb_puzzle::{Board, BoardReader, Dimensions, Entry, Goal, Layout};
+use slidepdb_puzzle::{Board, BoardReader, Dimensions, Entry, Goal};
 
 use crate::{Engine, Error, Instance, Result, Variant};
 
@@ -12,6 +12,11 @@ use crate::{Engine, Error, Instance, Result, Variant};
 const MAX_GOAL_BYTES: u64 = 1 << 20;
 
 impl Engine {
+    /// A reader of the engine's boards, and of the column that the request [expects](crate::Request::expect).
+    pub fn board_reader(&self) -> BoardReader {
+        BoardReader::new(self.layout().clone()).with_column(self.request.expect.as_deref())
+    }
+
     /// The boards of a file's `content`. With `positions`, its lists give each tile's cell.
     ///
     /// # Errors
@@ -20,7 +25,7 @@ impl Engine {
         if positions && !self.layout().blocked().is_empty() {
             return Err(Error::request("positions do not go with blocked cells"));
         }
-        let entries = entries_of(content, self.layout().clone()).into_iter();
+        let entries = entries_of(content, self.board_reader()).into_iter();
         Ok(entries.zip(1..).map(|(entry, number)| Instance::of_entry(entry, number, positions)).collect())
     }
 
@@ -60,7 +65,7 @@ impl Variant {
     pub fn read_goal(&self, path: &Path, size: Option<Dimensions>) -> Result<Goal> {
         let mut content = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_GOAL_BYTES).read_to_end(&mut content));
-        let goal = match (read, &entries_of(&content, self.layout(size))[..]) {
+        let goal = match (read, &entries_of(&content, BoardReader::new(self.layout(size)))[..]) {
             (Err(error), _) => Err(error.into()),
             (_, [Entry { board: Err(error), .. }, ..]) => Err(error.clone().into()),
             (_, [Entry { goal: Some(_), .. }]) => {
@@ -76,6 +81,6 @@ impl Variant {
 }
 
 /// `content` is UTF-8, or UTF-16 with a byte order mark.
-fn entries_of(content: &[u8], layout: Layout) -> Vec<Entry> {
-    BoardReader::new(layout).read_all(&encoding_rs::UTF_8.decode(content).0)
+fn entries_of(content: &[u8], reader: BoardReader) -> Vec<Entry> {
+    reader.read_all(&encoding_rs::UTF_8.decode(content).0)
 }

@@ -8,7 +8,7 @@ use slidepdb_pdb::{Kind, Table};
 use slidepdb_puzzle::{Dimensions, Goal, Heuristic, Metric, Notation, Tile};
 use slidepdb_solver::{KernelChoice, MAX_PRUNING};
 
-use crate::{Algorithm, Error, HeuristicName, Result, Spelling, Threads, Variant};
+use crate::{Algorithm, Error, HeuristicName, Result, Spelling, Threads, Variant, defaults};
 
 const LARGEST_WEIGHT: f64 = 1e6;
 
@@ -29,6 +29,10 @@ pub struct Request {
     pub metric: Metric,
     /// The only tiles that must reach their goal cells, with 0 for the blank. By default all must.
     pub only: Option<Vec<Tile>>,
+    /// Ends a search as soon as its solution is proven to be at most this many times as long as the shortest.
+    pub within: Option<f64>,
+    /// The input's column with each board's length. A difference gets a [notice](crate::Event::Notice).
+    pub expect: Option<String>,
 
     /// How to search. The default is [`Algorithm::Auto`]; for a trace A*, and for a study IDA*.
     pub algorithm: Option<Algorithm>,
@@ -62,7 +66,8 @@ pub struct Request {
     pub move_order: Option<MoveOrder>,
     /// Which of the nodes with the lowest `f` a best-first search takes.
     pub ties: Option<Ties>,
-    /// What weighted A* multiplies the estimate by, from 1 to a million.
+    /// What weighted A* and IDA* multiply the estimate by, from 1 to a million. The default is `within`, or else
+    /// [`defaults::WEIGHT`].
     pub weight: Option<f64>,
     /// The nodes that the textbook's beam search keeps at each depth.
     pub beam_width: Option<usize>,
@@ -88,6 +93,8 @@ pub struct Request {
     pub threads: Threads,
     /// The folder for large tables. The default is `$SLIDEPDB_DIR`, or else the user's cache folder.
     pub store: Option<PathBuf>,
+    /// Whether nothing is built in the store. A time limit then bounds all that a solve does, within half a second.
+    pub no_build: bool,
     /// How messages write options.
     pub spelling: Spelling,
 }
@@ -125,6 +132,8 @@ impl Limits {
 pub(crate) enum Setting {
     Metric,
     Only,
+    Within,
+    Expect,
     Algorithm,
     Heuristic,
     Tables,
@@ -157,13 +166,20 @@ impl Setting {
 
 impl Request {
     pub(crate) fn check(&self) -> Result<()> {
-        let refuse = |name, what: &str| Err(Error::request(format!("{} must be {what}", self.spelling.option(name))));
+        let refuse = |name, what: &str| self.refuse(name, what);
+        self.check_tuning(self.weight, self.beam_width)?;
+        let exact_only = [
+            (self.all_solutions, Setting::AllSolutions),
+            (self.count_solutions, Setting::CountSolutions),
+            (self.full_iteration, Setting::FullIteration),
+        ];
         if self.pruning > Some(MAX_PRUNING) {
             refuse("pruning", &format!("from 0 to {MAX_PRUNING}"))
-        } else if self.weight.is_some_and(|weight| !(1.0..=LARGEST_WEIGHT).contains(&weight)) {
-            refuse("weight", "from 1 to a million")
-        } else if self.beam_width == Some(0) {
-            refuse("beam-width", "at least 1")
+        } else if self.within.is_some_and(|factor| !(1.0..=LARGEST_WEIGHT).contains(&factor)) {
+            refuse("within", "from 1 to a million, such as 1.1 for a tenth more")
+        } else if let Some((_, other)) = exact_only.into_iter().find(|&(is_set, _)| is_set && self.within > Some(1.0)) {
+            let [within, other] = [Setting::Within, other].map(|setting| self.spelling.option(setting.into()));
+            Err(Error::request(format!("{within} does not go with {other}")))
         } else if self.heuristic.is_some() && self.own_heuristic.is_some() {
             refuse("heuristic", "either a name or one's own")
         } else if self.only.as_ref().is_some_and(Vec::is_empty) {
@@ -173,6 +189,27 @@ impl Request {
         } else {
             Ok(())
         }
+    }
+
+    /// Checks a `weight` and a `beam_width` for this request, which may be its own.
+    pub(crate) fn check_tuning(&self, weight: Option<f64>, beam_width: Option<usize>) -> Result<()> {
+        if weight.is_some_and(|weight| !(1.0..=LARGEST_WEIGHT).contains(&weight)) {
+            self.refuse("weight", "from 1 to a million")
+        } else if weight.zip(self.within).is_some_and(|(weight, factor)| weight > factor) {
+            self.refuse("weight", &format!("at most {}", self.spelling.option("within")))
+        } else if beam_width == Some(0) {
+            self.refuse("beam-width", "at least 1")
+        } else {
+            Ok(())
+        }
+    }
+
+    fn refuse(&self, name: &str, what: &str) -> Result<()> {
+        Err(Error::request(format!("{} must be {what}", self.spelling.option(name))))
+    }
+
+    pub(crate) fn weight_or_default(&self) -> f64 {
+        self.weight.or(self.within).unwrap_or(defaults::WEIGHT)
     }
 
     pub(crate) fn has_tables(&self) -> bool {
@@ -188,6 +225,8 @@ impl Request {
         let all = [
             (Setting::Metric, self.metric != Metric::default()),
             (Setting::Only, self.only.is_some()),
+            (Setting::Within, self.within.is_some()),
+            (Setting::Expect, self.expect.is_some()),
             (Setting::Algorithm, self.algorithm.is_some()),
             (Setting::Heuristic, self.heuristic.is_some() || self.own_heuristic.is_some()),
             (Setting::Tables, self.has_tables()),

@@ -81,7 +81,7 @@ impl Engine {
     /// come. After a cancellation, the boards that were not begun get none.
     ///
     /// # Errors
-    /// As for [`solve`](Self::solve), or the checkpoint, the crew or `deliver` fails.
+    /// As for [`solve`](Self::solve), or a board lacks the column that the request expects, or the checkpoint, the crew or `deliver` fails.
     pub fn solve_all(
         &self,
         instances: &[Instance],
@@ -104,7 +104,8 @@ impl Engine {
         let goal = self.goal(None, observer)?;
         let method = Method::for_solving(&self.request, Some(goal.size()), false)?;
         let Library::Solver(algorithm) = method.library else { return Err(needs_the_solver()) };
-        Ok(Worker::new(self.solving_options(method.guidance, &goal, observer)?.algorithm(algorithm)))
+        let options = self.solving_options(method.guidance, &goal, observer)?;
+        Ok(Worker::new(options.algorithm(algorithm).factor(method.factor(&self.request, goal.size()))))
     }
 
     /// Hands on runs of boards that one solver takes, since the solver begins those side by side.
@@ -117,6 +118,7 @@ impl Engine {
     ) -> Result<()> {
         let call = Call { limits: call.limits.or(self.request.limits), ..call };
         let method_for = |size| Method::for_solving(&self.request, size, call.checkpoint.is_some());
+        self.require_column(rest)?;
         let any_method = method_for(self.layout().size())?;
         while let Some(first) = rest.first().filter(|_| !observer.is_cancelled()) {
             let (board, target) = match self.valid(first) {
@@ -153,7 +155,9 @@ impl Engine {
         observer: &dyn SolveObserver,
         deliver: Deliver<'_>,
     ) -> Result<()> {
-        let mut deliver = |instance, target: &Target, answer| {
+        let mut deliver = |instance, target: &Target, mut answer: Answer| {
+            answer.expected = self.expected(instance)?;
+            answer.expected.unwrap_or_default().note_difference(&instance.id, answer.length(), observer);
             self.note_nearer_goal(instance, target, Some(&answer), observer);
             deliver(answer)
         };
@@ -205,7 +209,8 @@ impl Engine {
                 },
             )
         };
-        pool.with(call.limits.time, call.limits.nodes, |solver| {
+        let factor = method.factor(&self.request, group[0].1.puzzle.goal().size());
+        pool.with((call.limits.time, call.limits.nodes), factor, |solver| {
             solver.solve_batch(batch, observer, |result| {
                 delivered = answer_next(result);
                 delivered.is_ok() && !observer.is_cancelled()

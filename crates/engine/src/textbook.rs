@@ -73,13 +73,13 @@ impl Engine {
         Ok(OpenHeuristic { bytes: estimator.bytes(), heuristic: Arc::new(estimator), tables })
     }
 
-    /// `algorithm` with the request's settings, and these `limits`.
-    pub(crate) fn search(&self, algorithm: classic::Algorithm, limits: Limits) -> Search {
+    /// `algorithm` with the settings of `method` and of the request, and these `limits`.
+    pub(crate) fn search(&self, (method, algorithm): (Method, classic::Algorithm), limits: Limits) -> Search {
         let request = &self.request;
         Search::new(algorithm)
             .ties(request.ties.unwrap_or_default())
-            .weight(request.weight.unwrap_or(defaults::WEIGHT))
-            .beam_width(request.beam_width.unwrap_or(defaults::BEAM_WIDTH))
+            .weight(method.weight(request).unwrap_or(defaults::WEIGHT))
+            .beam_width(method.beam_width(request).unwrap_or(defaults::BEAM_WIDTH))
             .seed(request.seed.unwrap_or(0))
             .full_iteration(request.full_iteration)
             .memory(Some(self.memory_for_nodes()))
@@ -123,14 +123,14 @@ impl Engine {
         let (problem, memory) = (self.problem(&target.puzzle, board, &open), self.memory_for_nodes());
         let is_auto = method.algorithm == Algorithm::Auto;
         let memory = if is_auto && is_solvable { memory.min(AUTO_MEMORY) } else { memory };
-        let mut outcome = self.search(algorithm, limits).memory(Some(memory)).run(&problem, observer);
+        let mut outcome = self.search((method, algorithm), limits).memory(Some(memory)).run(&problem, observer);
         let mut found_by = if is_auto { Algorithm::Astar } else { method.algorithm };
         if is_auto && is_solvable && outcome.stop == Some(Stop::Memory) {
             let first = outcome;
             let time = limits.time.map(|limit| limit.saturating_sub(first.time));
             let left = limits.time(time).nodes(limits.nodes.map(|limit| limit.saturating_sub(first.expanded)));
             (outcome, found_by) =
-                (self.search(classic::Algorithm::IdaStar, left).run(&problem, observer), Algorithm::Ida);
+                (self.search((method, classic::Algorithm::IdaStar), left).run(&problem, observer), Algorithm::Ida);
             outcome.lower_bound = outcome.lower_bound.max(first.lower_bound);
             outcome.peak_bytes = outcome.peak_bytes.max(first.peak_bytes);
             outcome.expanded += first.expanded;

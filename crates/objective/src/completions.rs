@@ -46,18 +46,19 @@ pub(crate) fn solve(
     let mut open: Vec<Completion> = goal.completions(board).map(completion).collect();
     let proves = algorithm == Algorithm::Ida || algorithm == Algorithm::Auto && board.size().cells() <= MAX_CELLS;
     let (mut outcome, mut effort) = (Outcome::default(), (proves && open.len() > 1).then_some(FIRST_EXPANSIONS));
-    while !outcome.is_optimal() && !outcome.stopped {
+    while !limits.accept(&outcome, outcome.lower_bound) && !outcome.stopped {
         open.sort_by_key(|completion| completion.lower_bound);
         for (sharers, completion) in (1..=open.len() as u32).rev().zip(&mut open) {
             let (left, sharers) = (limits.after(&outcome), if proves { 1 } else { sharers });
-            let is_beaten = outcome.length().is_some_and(|best| completion.lower_bound >= best);
+            let is_beaten = limits.accept(&outcome, completion.lower_bound);
             if is_beaten || left.monitor(observer).should_stop_after(0) {
                 continue;
             }
             let nodes = left.nodes.map(|nodes| nodes / u64::from(sharers)).into_iter().chain(effort).min();
             let time = left.time.map(|time| time / sharers);
-            let solution =
-                pool.with(time, nodes, |solver| solver.solve(&completion.board, &completion.goal, observer))?;
+            let solution = pool.with((time, nodes), limits.factor, |solver| {
+                solver.solve(&completion.board, &completion.goal, observer)
+            })?;
             completion.lower_bound = completion.lower_bound.max(solution.lower_bound);
             for one in &solution.iterations {
                 add_iteration(

@@ -2,7 +2,7 @@
 use std::time::Duration;
 
 use slidepdb_puzzle::{Direction, Metric};
-use slidepdb_solver::internal::LimitMonitor;
+use slidepdb_solver::internal::{LimitMonitor, longest_within};
 use slidepdb_solver::{Algorithm, SolveObserver};
 
 /// When the search of one board stops.
@@ -12,6 +12,8 @@ pub struct Limits {
     pub time: Option<Duration>,
     /// The expansions.
     pub nodes: Option<u64>,
+    /// How many times longer than the shortest a solution may be.
+    pub factor: Option<f64>,
 }
 
 impl Limits {
@@ -24,7 +26,13 @@ impl Limits {
         Self {
             time: self.time.map(|limit| limit.saturating_sub(outcome.time)),
             nodes: self.nodes.map(|limit| limit.saturating_sub(outcome.expanded)),
+            ..self
         }
+    }
+
+    /// Whether the solution of `outcome` is short enough, where none is shorter than `lower_bound`.
+    pub(crate) fn accept(self, outcome: &Outcome, lower_bound: usize) -> bool {
+        outcome.length().is_some_and(|length| length <= longest_within(self.factor, lower_bound))
     }
 
     /// A monitor whose clock starts now.

@@ -26,8 +26,8 @@ const PROOF_TABLE_BYTES: u64 = 100_000_000;
 /// this many cells.
 const BEAM_EFFORT: u64 = 30_000_000;
 const CELLS_PER_EFFORT: u64 = 32;
-/// On a board that is to be proven, beams start after this long, and take this share of the time. Under a limit their
-/// solution may be the answer, so they take more.
+/// On a board that is to be proven, beams start after this long, and take this share of the time. Under a limit or a
+/// factor their solution may be the answer, so they take more.
 const FIRST_BEAM_AFTER: Duration = Duration::from_millis(20);
 const BEAM_SHARE: f64 = 0.02;
 const BEAM_SHARE_UNDER_LIMIT: f64 = 0.15;
@@ -98,7 +98,7 @@ impl<'a> Run<'a> {
     /// Whether there is more to find out, and no limit has been reached.
     fn goes_on(&mut self) -> bool {
         self.outcome.stopped |= self.limits.after(&self.outcome).monitor(self.observer).should_stop_after(0);
-        !self.outcome.stopped && self.outcome.length().is_none_or(|best| best > self.outcome.lower_bound)
+        !self.outcome.stopped && !self.limits.accept(&self.outcome, self.outcome.lower_bound)
     }
 
     /// Refutes one length after another. With a `budget` of children it gives up after those, or after a quarter of a
@@ -113,9 +113,11 @@ impl<'a> Run<'a> {
             Limits {
                 time: left.time.map(|time| self.outcome.time + time / 4),
                 nodes: Some(self.outcome.expanded + nodes),
+                ..self.limits
             }
         });
-        let share = if self.limits.is_set() { BEAM_SHARE_UNDER_LIMIT } else { BEAM_SHARE };
+        let share =
+            if self.limits.is_set() || self.limits.factor.is_some() { BEAM_SHARE_UNDER_LIMIT } else { BEAM_SHARE };
         while self.goes_on() && !limits.after(&self.outcome).monitor(self.observer).should_stop_after(0) {
             let before = self.outcome.time;
             if budget.is_none() && before >= FIRST_BEAM_AFTER && beam_time <= before.mul_f64(share) {
@@ -176,7 +178,8 @@ impl<'a> Run<'a> {
         }
         let whole = self.goal.completions(&self.board).next().ok_or(SolveError::Unsolvable)?;
         let (time, nodes) = (left.time.map(|time| time / 2), left.nodes.map(|nodes| nodes / 2));
-        let solution = self.solver.pool.with(time, nodes, |solver| solver.solve(&self.board, &whole, self.observer))?;
+        let solution =
+            self.solver.pool.with((time, nodes), None, |solver| solver.solve(&self.board, &whole, self.observer))?;
         self.outcome.count(Iteration { bound: 0, expanded: solution.expanded(), generated: solution.generated() });
         self.outcome.time += solution.time;
         let moves = finished_by_rows(&self.board, &self.goal, solution.moves.unwrap_or_default())?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use slidepdb_pdb::Store;
 use slidepdb_pdb::internal::MemoryBudget;
 use slidepdb_puzzle::{Board, Metric, PartialGoal, Size};
-use slidepdb_solver::internal::{Memo, SolverPool};
+use slidepdb_solver::internal::{Deadline, Memo, SolverPool};
 use slidepdb_solver::{Algorithm, Options, SolveError, SolveObserver};
 
 use crate::ida::KeyMaps;
@@ -48,6 +48,7 @@ impl ObjectiveSolver {
         limits: Limits,
         observer: &dyn SolveObserver,
     ) -> Result<Outcome, SolveError> {
+        let observer = &Deadline::for_board(Some(self.cache.store()), limits.time, observer);
         let mut outcome = Outcome { metric: self.metric, ..Outcome::default() };
         if !goal.is_reachable(board) {
             return Err(SolveError::Unsolvable);
@@ -65,7 +66,7 @@ impl ObjectiveSolver {
         }
         let is_solution = |moves: &Vec<_>| board.after(moves).is_ok_and(|end| goal.is_reached(&end));
         assert!(outcome.moves.iter().all(is_solution), "the solution of {board} does not reach the goal");
-        outcome.stopped &= !outcome.is_optimal();
+        outcome.stopped &= !limits.accept(&outcome, outcome.lower_bound);
         Ok(outcome)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use slidepdb_engine::{self as engine, Error, Instance, Silent, defaults};
 
-use crate::arguments::{Arguments, integer};
+use crate::arguments::{Arguments, integer, path};
 use crate::board::{Board, Shape};
 use crate::caller::Caller;
 use crate::failure::{Fallible, bad_value};
@@ -47,6 +47,16 @@ impl Engine {
 }
 
 impl Engine {
+    /// Several boards of `shape`, or those of the file whose path is given.
+    pub fn instances(&self, shape: &Shape, boards: &Bound<'_, PyAny>) -> Fallible<Vec<Instance>> {
+        if !boards.hasattr("__fspath__")? {
+            return shape.instances(boards);
+        }
+        let file = path(boards)?;
+        let content = std::fs::read(&file).map_err(|error| Error::from(error).at(file.display()))?;
+        Ok(self.engine.read_boards(&content, false)?)
+    }
+
     /// Runs `work` without the interpreter lock. A heuristic that is written in Python is for the goal of the `first`
     /// board, or else for the request's.
     pub fn call<T: Send>(

@@ -23,6 +23,8 @@ pub fn request_of(
     (request.size, request.variant) = (shape.size, shape.variant);
     request.metric = options.get("metric", name)?.unwrap_or_default();
     request.only = options.get("only", arguments::numbers)?;
+    request.within = options.get("within", arguments::number)?;
+    request.expect = options.get("expect", string)?;
 
     request.algorithm = options.get("algorithm", name)?;
     request.heuristic = options.get("heuristic", name)?;
@@ -51,5 +53,6 @@ pub fn request_of(
     request.memory = options.get("memory", arguments::bytes)?;
     request.threads = options.get("threads", |count| Ok(Threads::new(Some(integer(count)?))?))?.unwrap_or_default();
     request.store = options.get("store", arguments::path)?;
+    request.no_build = options.is_set("no_build")?;
     Ok(request)
 }

@@ -151,6 +151,7 @@ pub fn search_partitions(py: Python<'_>, engine: &Engine, arguments: Arguments<'
         Err(_) => list(shape, integer),
     })?;
     (request.candidates, request.samples) = (arguments.get("candidates", integer)?, arguments.get("samples", integer)?);
+    request.connected = arguments.is_set("connected")?;
     request.collection = arguments.get("collection", arguments::bytes)?;
     request.checkpoint = arguments.get("checkpoint", arguments::path)?;
     let ranking = engine.call(py, None, |engine, caller| engine.search_partitions(&request, caller))?;

@@ -37,7 +37,8 @@ impl Batch {
         if let Some(Goal::Board(goal)) = &goal {
             shape.size.get_or_insert(goal.size().into());
         }
-        let instances = if is_several { shape.instances(boards)? } else { vec![shape.instance(boards)?] };
+        let instances =
+            if is_several { engine.get().instances(&shape, boards)? } else { vec![shape.instance(boards)?] };
         let instances: Vec<Instance> = instances.into_iter().map(|instance| instance.goal(goal.clone())).collect();
         for (index, instance) in instances.iter().enumerate() {
             py.check_signals()?;
@@ -121,6 +122,7 @@ pub fn fields_of<'py>(py: Python<'py>, answer: Answer, shape: &Shape) -> PyResul
         answer.solutions.as_ref().map(Vec::len).into_bound_py_any(py)?,
         intern(answer.metric.name()).into_any(),
         answer.only.as_ref().into_bound_py_any(py)?,
+        answer.expected.unwrap_or_default().0.into_bound_py_any(py)?,
     ];
     PyTuple::new(py, fields)
 }

@@ -4,7 +4,7 @@ use pyo3::types::PyTuple;
 use serde::Serialize;
 use slidepdb_engine as engine;
 
-use crate::arguments::{Arguments, integer, list, name, string};
+use crate::arguments::{Arguments, integer, list, name, number, string};
 use crate::board::{Board, Shape};
 use crate::engine::Engine;
 use crate::failure::Fallible;
@@ -34,10 +34,12 @@ pub fn compare(
 ) -> Fallible<(String, String, String, String)> {
     let algorithms = arguments.get("algorithms", |names| list(names, name))?.unwrap_or_default();
     let heuristics = arguments.get("heuristics", |names| list(names, name))?.unwrap_or_default();
-    let instances = engine.shape.instances(boards)?;
+    let weights = arguments.get("weights", |weights| list(weights, number))?.unwrap_or_default();
+    let beam_widths = arguments.get("beam_widths", |widths| list(widths, integer))?.unwrap_or_default();
+    let instances = engine.instances(&engine.shape, boards)?;
     engine.call(boards.py(), instances.first(), |engine, caller| {
         let (mut comparison, mut runs, total) =
-            (engine.compare(&algorithms, &heuristics)?, Vec::new(), instances.len());
+            (engine.compare_with_lists(&algorithms, &heuristics, &weights, &beam_widths)?, Vec::new(), instances.len());
         for (index, instance) in instances.iter().enumerate() {
             engine.require_solvable(instance).map_err(|error| about(error, index, total))?;
         }

@@ -21,6 +21,7 @@ VARIANTS = [
     ("1 2 5/3 4 0/6 7 8", {"fixed": [6], "horizontal": [1, 2], "vertical": "5"}),
 ]
 ALGORITHMS = "auto split ida astar bfs dfs iddfs greedy branch-and-bound weighted beam rows annealing genetic"
+ALGORITHMS += " weighted-ida"
 SOLVES = [
     *[(NEAR if name in ("iddfs", "dfs") else EIGHT, {"algorithm": name}) for name in ALGORITHMS.split()],
     *[(EIGHT, {"heuristic": name}) for name in ("hamming", "manhattan", "linear-conflict", "walking")],
@@ -29,6 +30,8 @@ SOLVES = [
     (EIGHT, {"algorithm": "weighted", "weight": 3, "ties": "newest", "move_order": "RL", "heuristic": "manhattan"}),
     (EIGHT, {"algorithm": "beam", "beam_width": 5, "heuristic": "manhattan"}),
     (EIGHT, {"algorithm": "genetic", "seed": 3}),
+    (EIGHT, {"algorithm": "weighted-ida", "within": 1.5, "no_build": True}),
+    (EIGHT, {"algorithm": "ida", "within": 1.5}),
     (EIGHT, {"runs": True, "moves": "tile"}),
     (NEAR, {"metric": "multi", "runs": True}),
     (NEAR, {"only": [0, 1, 2], "full_iteration": True}),
@@ -130,6 +133,7 @@ def test_trace(command, tmp_path, board, options):
         (NEAR, {}),
         VARIANTS[0],
         (EIGHT, {"algorithms": ["auto", "weighted", "rows"], "heuristics": ["walking", "tables"]}),
+        (EIGHT, {"algorithms": ["weighted-ida", "beam"], "weights": [1, 2], "beam_widths": [50, 500]}),
     ],
 )
 def test_compare(command, board, options):
@@ -147,6 +151,23 @@ def test_layers(command, options):
     farthest, _ = command("layers", None, options, "--farthest")
     assert [board.tiles for board in layers.farthest] == [record["board"] for record in farthest]
     assert layers.whole == ("max_depth" not in options)
+
+
+def test_expected_lengths(command, caplog, tmp_path):
+    file = tmp_path / "boards.csv"
+    file.write_text(f"id,board,length\nfar,{EIGHT},24\nnear,{NEAR},3\nopen,{NEAR},\n")
+    records, errors = command("solve", str(file), {"expect": "length"})
+    with caplog.at_level(logging.WARNING):
+        solutions = slidepdb.solve_all(str(file), expect="length", threads=1)
+    assert [timeless(fields_like(records[0], one)) for one in solutions] == [timeless(one) for one in records]
+    assert [one.expected for one in solutions] == [24, 3, None]
+    assert caplog.messages == ["far: the length is 26, but 24 is expected"] and caplog.messages[0] in errors
+    assert slidepdb.compare(file, algorithms=["astar"], expect="length").runs[0]["expected"] == 24
+    assert research.benchmark(["manhattan"], file, expect="length").runs[0]["expected"] == 24
+    with pytest.raises(ValueError, match="no column"):
+        slidepdb.solve_all([EIGHT], expect="length")
+    with pytest.raises(FileNotFoundError):
+        slidepdb.solve_all(tmp_path / "missing.csv")
 
 
 def test_random_boards_of_a_variant(command):

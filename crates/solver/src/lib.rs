@@ -14,6 +14,7 @@
 //! ```
 mod checkpoint;
 mod crew;
+mod deadline;
 mod generic_ida;
 mod kernel;
 mod memo;
@@ -39,7 +40,9 @@ pub use solver::{Batch, Solver, Worker};
 /// in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::deadline::Deadline;
     pub use crate::memo::{Memo, lock};
+    pub use crate::options::longest_within;
     pub use crate::pass::{Forecast, LimitMonitor};
     pub use crate::solver::SolverPool;
     pub use crate::tableless::short_distance;

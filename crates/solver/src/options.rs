@@ -7,8 +7,17 @@ use slidepdb_pdb::internal::MemoryBudget;
 use slidepdb_pdb::{Error, Estimator, Kind, Lookups, Observer, Partition, Store, TableSet};
 use slidepdb_puzzle::{Board, Heuristic};
 
+use crate::deadline::Deadline;
+use crate::{Solution, SolveObserver};
+
 /// The most shortest solutions that are listed.
 pub const MAX_SOLUTIONS: usize = 1_000_000;
+
+/// The longest solution that is within `factor` of `lower_bound`. Without a factor that is the bound itself.
+pub fn longest_within(factor: Option<f64>, lower_bound: usize) -> usize {
+    // In floating point, 1.15 times 100 is just below 115.
+    factor.map_or(lower_bound, |factor| ((factor * lower_bound as f64 + 1e-9) as usize).max(lower_bound))
+}
 
 /// How to search. Beyond 25 cells there are no tables, and the lower bound counts linear conflicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -28,9 +37,17 @@ pub enum Algorithm {
     Beam,
     /// The human method, row by row. It proves nothing, and takes any size at once.
     Rows,
+    /// IDA* on `g + W * h`, where `W` is the [factor](Options::factor), rounded down to 128 over a whole number. Its
+    /// solution is at most `W` times as long as the shortest.
+    WeightedIda,
 }
 
 impl Algorithm {
+    /// Whether it searches for a shortest solution, and proves that.
+    pub(crate) fn proves(self) -> bool {
+        matches!(self, Self::Auto | Self::Split | Self::Ida)
+    }
+
     /// The name that checkpoints have for the algorithm, in every release.
     pub(crate) fn identity(self) -> &'static str {
         match self {
@@ -39,6 +56,7 @@ impl Algorithm {
             Self::Ida => "ida",
             Self::Beam => "beam",
             Self::Rows => "rows",
+            Self::WeightedIda => "weighted-ida",
         }
     }
 }
@@ -90,6 +108,7 @@ pub struct Options {
     pub(crate) pathmax: Option<bool>,
     pub(crate) heuristic: Option<Given>,
     pub(crate) pruning: Option<usize>,
+    pub(crate) factor: Option<f64>,
     pub(crate) full_iteration: bool,
     pub(crate) all_solutions: bool,
     pub(crate) memory: MemoryBudget,
@@ -101,6 +120,8 @@ impl Options {
     /// Enough memory for the smallest tables of any size, and their search.
     #[doc(hidden)]
     pub const LEAST_BYTES: u64 = 4_000_000;
+    /// The largest weight of [`Algorithm::WeightedIda`]. A larger factor counts as this there.
+    pub const LARGEST_WEIGHT: f64 = 4.0;
 
     /// How to search.
     pub fn algorithm(self, algorithm: Algorithm) -> Self {
@@ -157,6 +178,12 @@ impl Options {
         Self { pruning: length.map(|length| length.clamp(2, crate::MAX_PRUNING)), ..self }
     }
 
+    /// Ends a search as soon as its solution is proven to be at most `factor` times as long as the shortest. A factor
+    /// below 1 counts as 1.
+    pub fn factor(self, factor: Option<f64>) -> Self {
+        Self { factor, ..self }
+    }
+
     /// Whether the last iteration is searched to its end, so that counts do not depend on the order of moves.
     pub fn full_iteration(self, full_iteration: bool) -> Self {
         Self { full_iteration, ..self }
@@ -191,7 +218,8 @@ impl Options {
         self.memory
     }
 
-    /// The searching time for each board. Building and opening tables do not count.
+    /// The searching time for each board. Building and opening tables do not count. If the store is not
+    /// [building](Store::building), they add at most half a second.
     pub fn time_limit(self, limit: Option<Duration>) -> Self {
         Self { time_limit: limit, ..self }
     }
@@ -259,6 +287,21 @@ impl Options {
                 Ok((estimator.clone(), estimator.bytes()))
             }
         }
+    }
+
+    /// Whether `solution` needs no more search.
+    pub(crate) fn accepts(&self, solution: &Solution) -> bool {
+        solution.length().is_some_and(|length| length <= longest_within(self.factor, solution.lower_bound))
+    }
+
+    /// The deadline of a board that has been searched for `spent`.
+    pub(crate) fn deadline<'a>(&self, spent: Duration, observer: &'a dyn SolveObserver) -> Deadline<'a> {
+        Deadline::for_board(self.store.as_ref(), self.time_limit.map(|limit| limit.saturating_sub(spent)), observer)
+    }
+
+    /// The time that upgrades may be paid with, if a deadline would cancel dearer ones for board after board.
+    pub(crate) fn most_for_upgrades(&self) -> Option<Duration> {
+        self.time_limit.filter(|_| self.store.as_ref().is_some_and(|store| !store.builds())).map(|limit| limit / 2)
     }
 
     /// The memory that the tables that came with them take.

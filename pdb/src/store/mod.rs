@@ -11,9 +11,12 @@ use etcetera::BaseStrategy;
 pub use self::entries::StoreEntry;
 use self::lock::Lock;
 use crate::file::CheckedFile;
-use crate::internal::{NonAdditiveTable, OvershootFlags, Overshoots};
+use crate::internal::{NonAdditiveTable, OvershootFlags, Overshoots, check_cancelled};
 use crate::machine::{MemoryBudget, check_disk};
 use crate::{Abstraction, Builder, Compression, Error, Event, FileInfo, Observer, Table, TableSpec};
+
+/// A table with up to this many entries takes about a twentieth of a second to build.
+const QUICK_ENTRIES: u64 = 10_000_000;
 
 /// A folder of tables and their overshoot flags that fills and mends itself. Any number of processes may share it, and
 /// where they see each other's locks each file is made once. Where it cannot be written, what is missing is made
@@ -21,12 +24,30 @@ use crate::{Abstraction, Builder, Compression, Error, Event, FileInfo, Observer,
 #[derive(Clone, Debug)]
 pub struct Store {
     folder: PathBuf,
+    builds: bool,
 }
 
 impl Store {
     /// The store in `folder`, which is made when first written to.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into() }
+        Self { folder: folder.into(), builds: true }
+    }
+
+    /// Whether it builds what is missing or damaged, as it does by default. If not, it writes nothing, and gives
+    /// [`Error::NotStored`] for all but the smallest [tables](Self::table), which it makes in memory.
+    pub fn building(self, builds: bool) -> Self {
+        Self { builds, ..self }
+    }
+
+    /// Whether it is [building](Self::building).
+    pub fn builds(&self) -> bool {
+        self.builds
+    }
+
+    /// Whether [`table`](Self::table) makes the table `spec` if that is missing.
+    #[doc(hidden)]
+    pub fn makes(&self, spec: TableSpec) -> bool {
+        self.builds || spec.entries() <= QUICK_ENTRIES
     }
 
     /// The store that the command uses: `$SLIDEPDB_DIR`, or else `slidepdb` in the user's cache folder. Nothing else in
@@ -57,7 +78,7 @@ impl Store {
     /// Whether a new file of `bytes` can be written there.
     #[doc(hidden)]
     pub fn has_room_for(&self, bytes: u64) -> bool {
-        check_disk(&self.folder, bytes).is_ok() && Lock::try_for(&self.folder, "room").is_ok()
+        self.builds && check_disk(&self.folder, bytes).is_ok() && Lock::try_for(&self.folder, "room").is_ok()
     }
 
     /// Where it keeps the table `spec`.
@@ -97,7 +118,10 @@ impl Store {
     /// # Errors
     /// The build fails, or the file is of a later version.
     pub fn table(&self, builder: &Builder, observer: &dyn Observer) -> Result<Table, Error> {
-        or_in_memory(self.build(builder, observer), observer, || builder.build(observer))
+        match self.build(builder, observer) {
+            Err(Error::NotStored { .. }) if self.makes(builder.spec()) => builder.build(observer),
+            stored => or_in_memory(stored, observer, || builder.build(observer)),
+        }
     }
 
     /// The overshoot flags of `table` for the types `wanted`, from their file, which is built first if it is missing or
@@ -212,7 +236,10 @@ impl Store {
             observer.report(Event::Making { path: &path, bytes: info.content_bytes });
             table.save(&path, Compression::None).map(drop)
         });
-        or_in_memory(unpacked, observer, || Table::open(source))
+        match unpacked {
+            Err(Error::NotStored { .. }) => Table::open(source),
+            unpacked => or_in_memory(unpacked, observer, || Table::open(source)),
+        }
     }
 
     fn open_or_make<T: Send>(
@@ -226,10 +253,14 @@ impl Store {
             Error::Io { cause, .. } => cause.kind() == ErrorKind::NotFound,
             _ => matches!(error, Error::Damaged { .. }),
         };
+        let remedy = if self.builds { "rebuilding it" } else { "leaving it as it is" };
         match open() {
-            Err(error @ Error::Damaged { .. }) => observer.report(Event::Notice(&format!("{error}; rebuilding it"))),
+            Err(error @ Error::Damaged { .. }) => observer.report(Event::Notice(&format!("{error}; {remedy}"))),
             Err(error) if can_be_made(&error) => {}
             opened => return opened,
+        }
+        if !self.builds {
+            return Err(Error::NotStored { path: path.to_owned() });
         }
         let _lock = Lock::wait_for(&self.folder, &file_name(path), observer)?;
         on_own_pool(path, move || match open() {
@@ -252,6 +283,7 @@ pub fn open_tables(
 ) -> Result<(), Error> {
     check_tables(specs, store, memory)?;
     for &spec in specs {
+        check_cancelled(observer)?;
         let (builder, store) = (Builder::new(spec).within(memory), store.filter(|_| Store::is_worth_keeping(spec)));
         keep(store.map_or_else(|| builder.build(observer), |store| store.table(&builder, observer))?);
         memory = memory.beside(spec.bytes());

@@ -17,7 +17,7 @@ pub struct Case {
 }
 
 impl Case {
-    /// A fast wrong answer is no result.
+    /// Checks the `length` of a library call or another program. The command has `--expect`. A fast wrong answer is no result.
     pub fn check(&self, solver: &str, length: usize) -> Result<()> {
         ensure!(length == self.length, "{solver} gives {length} for board {}, not {}", self.id, self.length);
         Ok(())
@@ -48,7 +48,7 @@ pub fn with_ids(cases: Vec<Case>, ids: &[u32]) -> Vec<Case> {
 
 pub fn csv_file(cases: &[Case]) -> Result<NamedTempFile> {
     let mut file = NamedTempFile::new()?;
-    writeln!(file, "id,board")?;
-    cases.iter().try_for_each(|case| writeln!(file, "{},{}", case.id, case.tiles(" ")))?;
+    writeln!(file, "id,board,length")?;
+    cases.iter().try_for_each(|case| writeln!(file, "{},{},{}", case.id, case.tiles(" "), case.length))?;
     Ok(file)
 }

@@ -1,6 +1,5 @@
 //! Boards beyond 25 cells: the lengths that a time limit buys.
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::Result;
 use slidepdb_puzzle::{Goal, Random};
 
 use crate::boards::{self, Case};
@@ -15,8 +14,7 @@ fn solve(setup: &Setup, cases: &[Case], seconds: Option<f64>) -> Result<(Vec<usi
     let limit = seconds.map(|seconds| format!(" --time-limit {seconds}")).unwrap_or_default();
     let (file, arguments) = (boards::csv_file(cases)?, format!("solve --goal last{limit}"));
     let run = process::run(process::slidepdb(&setup.store, 2, &arguments)?.arg(file.path()))?;
-    let length = |line| Ok(serde_json::from_str::<Value>(line)?["length"].as_u64().context("no length")? as usize);
-    Ok((run.output.lines().map(length).collect::<Result<_>>()?, run))
+    Ok((run.column("length")?.into_iter().map(|length| length as usize).collect(), run))
 }
 
 /// DeepCubeA's test boards in `file`, beside the lengths that it has found.

@@ -33,6 +33,8 @@ enum Section {
     Korf50,
     /// The same boards with ten seconds each
     Limited,
+    /// The same boards within a factor, and within half a second from an empty store
+    Bounded,
     /// 16 easy boards, and one from an empty store, beside an earlier release
     Easy,
     /// 10 hard boards beside an earlier release
@@ -61,7 +63,7 @@ struct Setup {
     /// What to measure
     #[arg(required = true)]
     sections: Vec<Section>,
-    /// The folder with korf100.csv, korf50.csv and korf50-quick.csv
+    /// The folder with korf100.csv, korf50.csv and korf50-quick.csv, or deepcubea35.csv and deepcubea48.csv
     #[arg(long)]
     data: PathBuf,
     /// A store to keep between runs; it is filled before anything is timed
@@ -108,6 +110,7 @@ fn main() -> Result<()> {
             Section::Middling => twenty_four::middling(&setup),
             Section::Korf50 => twenty_four::korf50(&setup),
             Section::Limited => twenty_four::limited(&setup),
+            Section::Bounded => twenty_four::bounded(&setup),
             Section::Easy => release::easy(&setup),
             Section::Hard => release::hard(&setup),
             Section::Peer => twenty_four::peer(&setup),

@@ -16,6 +16,18 @@ pub struct Run {
     pub peak_gigabytes: f64,
 }
 
+impl Run {
+    /// The number that each JSON line of the output has under `name`.
+    pub fn column(&self, name: &str) -> Result<Vec<f64>> {
+        let number = |line| {
+            serde_json::from_str::<serde_json::Value>(line)?[name]
+                .as_f64()
+                .with_context(|| format!("no {name} in {line}"))
+        };
+        self.output.lines().map(number).collect()
+    }
+}
+
 pub fn run(command: &mut Command) -> Result<Run> {
     run_allowing(command, &[0])
 }
@@ -23,8 +35,9 @@ pub fn run(command: &mut Command) -> Result<Run> {
 /// The command must end with one of these exit `statuses`.
 pub fn run_allowing(command: &mut Command, statuses: &[i32]) -> Result<Run> {
     let (started, cpu_before) = (Instant::now(), cpu_seconds_of_children());
+    let errors = tempfile::NamedTempFile::new()?;
     let mut child =
-        command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().with_context(|| format!("{command:?}"))?;
+        command.stdout(Stdio::piped()).stderr(errors.reopen()?).spawn().with_context(|| format!("{command:?}"))?;
     let status_file = format!("/proc/{}/status", child.id());
     let watcher = std::thread::spawn(move || {
         let peak = || {
@@ -38,7 +51,8 @@ pub fn run_allowing(command: &mut Command, statuses: &[i32]) -> Result<Run> {
     let mut output = String::new();
     child.stdout.take().context("no output")?.read_to_string(&mut output)?;
     let (status, seconds) = (child.wait()?, started.elapsed().as_secs_f64());
-    ensure!(status.code().is_some_and(|code| statuses.contains(&code)), "{command:?} failed with {status}");
+    let has_succeeded = status.code().is_some_and(|code| statuses.contains(&code));
+    ensure!(has_succeeded, "{command:?} failed with {status}:\n{}", std::fs::read_to_string(&errors)?);
     Ok(Run {
         output,
         seconds,

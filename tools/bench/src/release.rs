@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::Setup;
 use crate::boards::{self, Case};
 use crate::process::{Program, run};
-use crate::twenty_four::{Solved, solve};
+use crate::twenty_four::{Solved, solve, solve_with_release};
 
 /// Those of Korf and Felner's random boards, not used for tuning, that take the release f790652 1 to 3.4 billion
 /// expansions.
@@ -37,6 +37,7 @@ fn side_by_side(programs: &[(Program, &Path); 2], groups: &[&[Case]]) -> Result<
     let work = || {
         while let Some(job) = jobs.lock().ok().and_then(|mut jobs| jobs.next()) {
             let (program, store) = &programs[job % 2];
+            let solve = [solve, solve_with_release][job % 2];
             let solved = solve(&mut program.command(store, 1, "solve"), groups[job / 2]);
             results.lock().into_iter().next().expect("no job panics").push((job, solved));
         }

@@ -47,17 +47,24 @@ fn ours(setup: &Setup, cases: &[Case], tables: Tables, threads: usize) -> Result
     solve(&mut slidepdb(&setup.store, threads, arguments)?, cases)
 }
 
-/// Runs a `solve` command on `cases`, and checks their lengths.
+/// Runs a `solve` command on `cases`, which checks their lengths.
 pub fn solve(command: &mut Command, cases: &[Case]) -> Result<Solved> {
+    solve_unchecked(command.args(["--expect", "length"]), cases)
+}
+
+/// The same for a release that has no `--expect`.
+pub fn solve_with_release(command: &mut Command, cases: &[Case]) -> Result<Solved> {
+    let solved = solve_unchecked(command, cases)?;
+    for (case, length) in cases.iter().zip(solved.run.column("length")?) {
+        case.check("the release", length as usize)?;
+    }
+    Ok(solved)
+}
+
+fn solve_unchecked(command: &mut Command, cases: &[Case]) -> Result<Solved> {
     let run = run(command.arg(boards::csv_file(cases)?.path()))?;
     ensure!(run.output.lines().count() == cases.len(), "slidepdb left boards out");
-    let board = |(case, line): (&Case, &str)| {
-        let result: Value = serde_json::from_str(line)?;
-        let number = |name: &str| result[name].as_f64().with_context(|| format!("no {name} in {line}"));
-        case.check("slidepdb", number("length")? as usize)?;
-        Ok((number("expanded")?, number("seconds")?))
-    };
-    Ok(Solved { boards: cases.iter().zip(run.output.lines()).map(board).collect::<Result<_>>()?, run })
+    Ok(Solved { boards: run.column("expanded")?.into_iter().zip(run.column("seconds")?).collect(), run })
 }
 
 /// Its script compiles it on every call, so a call without boards is timed too, and taken off.
@@ -147,6 +154,35 @@ pub fn limited(setup: &Setup) -> Result<()> {
         results.len() - missed.len(),
         missed.join(", ")
     );
+    Ok(())
+}
+
+/// All 50 boards within a factor, by the default search and by weighted IDA*, and within a second.
+pub fn bounded(setup: &Setup) -> Result<()> {
+    let cases = boards::read(&setup.data.join("korf50.csv"))?;
+    let (file, shortest) = (boards::csv_file(&cases)?, cases.iter().map(|case| case.length as f64).sum::<f64>());
+    let empty = tempfile::tempdir()?;
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6 --library")?)?;
+    println!("korf50 on two threads");
+    for (store, state, options) in [
+        (&*setup.store, "warm", "--within 1.1"),
+        (&setup.store, "warm", "--within 1.25"),
+        (&setup.store, "warm", "--algorithm weighted-ida --weight 1.25"),
+        (&setup.store, "warm", "--algorithm weighted-ida --weight 1.5"),
+        (empty.path(), "empty", "--no-build --time-limit 0.5"),
+    ] {
+        let run = run_allowing(slidepdb(store, 2, &format!("solve {options}"))?.arg(file.path()), &[0, 4])?;
+        let (lengths, bounds) = (run.column("length")?, run.column("lower_bound")?);
+        for ((case, length), bound) in cases.iter().zip(&lengths).zip(&bounds) {
+            ensure!((*bound..=*length).contains(&(case.length as f64)), "board {} is outside its bounds", case.id);
+        }
+        println!(
+            "  {options}, {state} store: {:.1} s; lengths {:.3} and bounds {:.3} times the shortest",
+            run.seconds,
+            lengths.iter().sum::<f64>() / shortest,
+            bounds.iter().sum::<f64>() / shortest,
+        );
+    }
     Ok(())
 }
 

@@ -30,6 +30,11 @@ impl Status {
         if has_come { Self::Limit } else { Self::Done }
     }
 
+    /// [`Self::BadBoard`] if a length `is_unexpected`.
+    pub fn of_lengths(is_unexpected: bool) -> Self {
+        if is_unexpected { Self::BadBoard } else { Self::Done }
+    }
+
     /// The value of `result`. If one board is at fault, it prints the error and raises this status, and gives `None`.
     pub fn skip_bad_board<T>(&mut self, result: Result<T, Error>) -> Result<Option<T>, Error> {
         match result {

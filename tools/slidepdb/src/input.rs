@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use slidepdb_engine::{BoardReader, Instance, Layout, Observer};
+use slidepdb_engine::{BoardReader, Engine, Instance, Layout, Observer};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 /// The most boards handed over at a time.
@@ -27,10 +27,10 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn open(input: &str, layout: &Layout, positions: bool) -> Result<Self> {
+    pub fn open(input: &str, engine: &Engine, positions: bool) -> Result<Self> {
         let source: Box<dyn Read + Send> = if input == "-" {
             Box::new(io::stdin())
-        } else if Path::new(input).exists() || looks_like_a_path(input, layout) {
+        } else if Path::new(input).exists() || looks_like_a_path(input, engine.layout()) {
             Box::new(File::open(input).with_context(|| format!("cannot read {input}"))?)
         } else {
             Box::new(Cursor::new(input.to_owned()))
@@ -46,7 +46,7 @@ impl Input {
                 }
             }
         });
-        Ok(Self { name: input.to_owned(), lines, positions, count: 0, reader: Some(BoardReader::new(layout.clone())) })
+        Ok(Self { name: input.to_owned(), lines, positions, count: 0, reader: Some(engine.board_reader()) })
     }
 
     /// The file that `input` stands for, if it is one.

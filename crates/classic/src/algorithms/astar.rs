@@ -19,8 +19,7 @@ pub(super) fn search_with_weight<P: Problem>(run: &mut Run<'_, P>, weight: f64) 
     let mut open = run.priority_queue();
     open.push(run.priority(&root), root);
     while let Some(node) = run.take(&mut open) {
-        // Its f is at most `weight` times the shortest length. Rounding down keeps that true of floating point.
-        run.prove((run.priority(&node) / weight) as usize);
+        run.prove_weighted(run.priority(&node), weight);
         if run.solves(&node) {
             break;
         }

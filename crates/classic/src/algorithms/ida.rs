@@ -5,8 +5,14 @@ use crate::run::Run;
 use crate::{Fate, Problem, Stop};
 
 pub(super) fn search<P: Problem>(run: &mut Run<'_, P>) -> Result<(), Stop> {
-    let mut next = Some(run.problem.estimate(&run.problem.start()));
+    search_with_weight(run, 1.0)
+}
+
+/// IDA* with `f = g + weight × h`, rounded down.
+pub(super) fn search_with_weight<P: Problem>(run: &mut Run<'_, P>, weight: f64) -> Result<(), Stop> {
+    let mut next = Some((weight * run.problem.estimate(&run.problem.start()) as f64) as usize);
     while let (Some(bound), None) = (next, run.best()) {
+        run.prove_weighted(bound as f64, weight);
         next = search_within(run, bound)?;
     }
     Ok(())
@@ -24,11 +30,12 @@ fn search_within<P: Problem>(run: &mut Run<'_, P>, bound: usize) -> Result<Optio
             continue;
         }
         for child in run.expand(&node)?.into_iter().rev() {
-            if child.f() <= bound {
+            let f = run.priority(&child) as usize;
+            if f <= bound {
                 open.push(child);
             } else {
                 run.note(&child, Fate::Cut);
-                lowest_cut = Some(child.f().min(lowest_cut.unwrap_or(usize::MAX)));
+                lowest_cut = Some(f.min(lowest_cut.unwrap_or(usize::MAX)));
             }
         }
         run.hold(node.g + 1 + open.len())?;

@@ -13,6 +13,7 @@ pub(super) fn search<P: Problem>(run: &mut Run<'_, P>) -> Result<(), Stop> {
 
 /// Returns whether the limit cut anything off.
 fn search_to_depth<P: Problem>(run: &mut Run<'_, P>, limit: usize) -> Result<bool, Stop> {
+    run.prove(limit);
     run.begin_iteration(limit);
     let (mut open, mut has_cut) = (vec![run.root()], false);
     while let Some(node) = run.take(&mut open) {

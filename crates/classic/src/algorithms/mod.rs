@@ -10,6 +10,7 @@ mod greedy;
 mod ida;
 mod iterative_deepening;
 mod weighted;
+mod weighted_ida;
 
 use crate::run::Run;
 use crate::{Problem, Stop};
@@ -40,6 +41,8 @@ pub enum Algorithm {
     Genetic,
     /// Breadth first, keeping only the nodes with the lowest `h` at each depth.
     Beam,
+    /// IDA* on `g + weight × h`, rounded down. Its solution is at most `weight` times as long as the shortest.
+    WeightedIdaStar,
 }
 
 impl Algorithm {
@@ -62,6 +65,7 @@ impl Algorithm {
         match self {
             Self::Greedy | Self::Beam => h as f64,
             Self::WeightedAStar => g as f64 + weight * h as f64,
+            Self::WeightedIdaStar => g as f64 + (weight * h as f64).floor(),
             _ => (g + h) as f64,
         }
     }
@@ -79,6 +83,7 @@ impl Algorithm {
             Self::Annealing => annealing::search(run),
             Self::Genetic => genetic::search(run),
             Self::Beam => beam::search(run),
+            Self::WeightedIdaStar => weighted_ida::search(run),
         }
     }
 }

@@ -3,7 +3,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::style::colour;
-use super::{Area, Axis, Drawn, ROW, draw_svg, text, text_width};
+use super::{Area, Axis, Curves, Drawn, Joining, ROW, draw_svg, draw_with_legend, size_with_legend, text, text_width};
 
 /// Lengths in pixels.
 const PANEL_WIDTH: i32 = 200;
@@ -27,11 +27,18 @@ pub struct Bars {
     pub most: Option<f64>,
 }
 
-/// The SVG of `panels` side by side, with a row for each of `labels`, above the lines of `notes`.
-pub fn draw_bars(title: &str, labels: &[String], panels: &[Bars], notes: &[String]) -> String {
+/// The SVG of `panels` side by side, with a row for each of `labels`, above the lines of `notes` and any
+/// `curves`.
+pub fn draw_bars(title: &str, labels: &[String], panels: &[Bars], notes: &[String], curves: Option<&Curves>) -> String {
     let (left, rows) = (20 + text_width(labels), labels.len() as i32);
     let width = (left + PANEL_WIDTH * panels.len() as i32).max(20 + text_width(notes));
-    draw_svg(title, (width, ROW * (rows + notes.len() as i32 + 5)), |area| {
+    let height = ROW * (rows + notes.len() as i32 + 5);
+    let below = curves.map_or(0, |curves| size_with_legend(&curves.names, 1).1);
+    draw_svg(title, (width, height + below), |area| {
+        if let Some(Curves { chart, names, labels }) = curves {
+            let area = area.split_vertically(height - ROW).1.split_horizontally(2 * width / 3).0;
+            draw_with_legend(&area, names, &[(chart, Joining::Lines)], labels)?;
+        }
         for (label, row) in labels.iter().zip(0..) {
             area.draw(&text(label, (left - 10, middle_of(row)), HPos::Right))?;
         }

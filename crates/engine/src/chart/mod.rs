@@ -14,6 +14,8 @@ pub use self::bars::{Bar, Bars, draw_bars};
 use self::style::{colour, marker};
 use crate::text::printable;
 
+/// Where a logarithmic axis has a time of 0.
+pub const LEAST_SECONDS: f64 = 1e-7;
 const FONT: &str = "sans-serif";
 /// Lengths in pixels.
 const PANEL: (i32, i32) = (520, 380);
@@ -51,6 +53,15 @@ pub struct Chart {
     pub series: Vec<Series>,
 }
 
+/// A chart whose points have words beside them.
+pub struct Curves {
+    pub chart: Chart,
+    /// The legend's name for each series.
+    pub names: Vec<String>,
+    /// The words for each point of each series.
+    pub labels: Vec<Vec<String>>,
+}
+
 /// How a chart joins the points of a series.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Joining {
@@ -68,22 +79,28 @@ pub fn draw_charts(title: &str, names: &[String], charts: &[Chart]) -> String {
 
 /// As [`draw_charts`], with a way to join each chart's points.
 pub fn draw_joined(title: &str, names: &[String], charts: &[(&Chart, Joining)]) -> String {
-    let width = (PANEL.0 * charts.len() as i32).max(110 + text_width(names));
-    draw_svg(title, (width, PANEL.1 + ROW * (names.len() as i32 + 2)), |area| {
-        let (panels, legend) = area.split_vertically(PANEL.1);
-        panels
-            .split_evenly((1, charts.len()))
-            .iter()
-            .zip(charts)
-            .try_for_each(|(area, &(chart, joining))| draw_chart(area, chart, joining))?;
-        for (series, name) in names.iter().enumerate() {
-            let middle = ROW * series as i32 + 8;
-            legend.draw(&PathElement::new([(62, middle), (90, middle)], colour(series).stroke_width(2)))?;
-            draw_marker(&legend, series, (76, middle))?;
-            legend.draw(&text(name, (98, middle), HPos::Left))?;
-        }
-        Ok(())
-    })
+    draw_svg(title, size_with_legend(names, charts.len()), |area| draw_with_legend(area, names, charts, &[]))
+}
+
+/// The pixels that so many `charts` take, with a title and a legend of `names`.
+fn size_with_legend(names: &[String], charts: usize) -> (i32, i32) {
+    ((PANEL.0 * charts as i32).max(110 + text_width(names)), PANEL.1 + ROW * (names.len() as i32 + 2))
+}
+
+fn draw_with_legend(area: &Area<'_>, names: &[String], charts: &[(&Chart, Joining)], labels: &[Vec<String>]) -> Drawn {
+    let (panels, legend) = area.split_vertically(PANEL.1);
+    panels
+        .split_evenly((1, charts.len()))
+        .iter()
+        .zip(charts)
+        .try_for_each(|(area, &(chart, joining))| draw_chart(area, chart, joining, labels))?;
+    for (series, name) in names.iter().enumerate() {
+        let middle = ROW * series as i32 + 8;
+        legend.draw(&PathElement::new([(62, middle), (90, middle)], colour(series).stroke_width(2)))?;
+        draw_marker(&legend, series, (76, middle))?;
+        legend.draw(&text(name, (98, middle), HPos::Left))?;
+    }
+    Ok(())
 }
 
 /// Each value of `histogram` that occurs, with its share.
@@ -119,7 +136,7 @@ fn draw_marker(area: &Area<'_>, series: usize, (x, y): (i32, i32)) -> Drawn {
     if is_hollow { area.draw(&PathElement::new(corners, colour(series))) } else { Ok(()) }
 }
 
-fn draw_chart(area: &Area<'_>, Chart { x, y, series }: &Chart, joining: Joining) -> Drawn {
+fn draw_chart(area: &Area<'_>, Chart { x, y, series }: &Chart, joining: Joining, labels: &[Vec<String>]) -> Drawn {
     let points = || series.iter().flatten();
     // An interval that reaches down to nearly 0 would squeeze all else into the top of a logarithmic axis.
     let ends = points().flat_map(|&(_, Spread([mean, low, high]))| [low.max(mean / 3.0), high, mean]);
@@ -166,6 +183,10 @@ fn draw_chart(area: &Area<'_>, Chart { x, y, series }: &Chart, joining: Joining)
         let spacing = if joining == Joining::Steps { 1 + means.len() / MARKERS_ON_STEPS } else { 1 };
         for (x, y) in means.iter().rev().step_by(spacing).map(|point| chart.backend_coord(point)) {
             draw_marker(area, number, (x - left, y - top))?;
+        }
+        for (label, point) in labels.get(number).into_iter().flatten().zip(&means) {
+            let (x, y) = chart.backend_coord(point);
+            area.draw(&text(label, (x - left + LETTER, y - top - LETTER), HPos::Left))?;
         }
     }
     Ok(())

@@ -18,6 +18,9 @@ pub struct PartitionsRequest {
     pub shape: Vec<usize>,
     /// The partitions that are tried. The default is [`defaults::CANDIDATES`].
     pub candidates: Option<usize>,
+    /// Whether all partitions whose patterns are each connected are tried, in place of a local search. They must be no
+    /// more than the candidates.
+    pub connected: bool,
     /// The boards that each is judged on. The default is [`defaults::SAMPLES`].
     pub samples: Option<usize>,
     /// The bytes of tables for which it also chooses the partitions whose maximum is best.
@@ -81,11 +84,12 @@ impl Engine {
         .kind(self.request.kind)
         .reflection(!self.request.no_reflection)
         .candidates(partitions.candidates.unwrap_or(defaults::CANDIDATES))
+        .connected(partitions.connected)
         .within(self.memory())
         .journal(partitions.checkpoint.clone());
         self.request.threads.run(|| {
-            let ranked = search.run(observer).map_err(Error::of_checkpoint)?;
-            let collection = partitions.collection.map(|bytes| search.collect(&ranked, bytes, observer)).transpose()?;
+            let (ranked, collection) =
+                search.run_and_collect(partitions.collection, observer).map_err(Error::of_checkpoint)?;
             let ranked = ranked.into_iter().map(|ranked| (ranked.partition, ranked.eta)).collect();
             Ok(Ranking { goal, ranked, named: search.named(), collection })
         })

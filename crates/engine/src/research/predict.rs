@@ -102,6 +102,7 @@ impl Engine {
         let reads = |setting| match setting {
             Setting::Seed | Setting::FullIteration => true,
             Setting::AllSolutions | Setting::CountSolutions | Setting::TimeLimit | Setting::NodeLimit => false,
+            Setting::Within => false,
             _ => method.reads(setting, &self.request, board.size()),
         };
         self.note_unread("a prediction", reads, observer);
@@ -116,11 +117,13 @@ impl Engine {
                 Ok::<_, Error>(Arc::new(SolverPool::new(options.algorithm(algorithm.on_solver().unwrap_or_default()))))
             })?;
             let mut sampled =
-                pool.with(None, None, |solver| solver.predict(board, goal, bound, self.seed(), observer))?;
+                pool.with((None, None), None, |solver| solver.predict(board, goal, bound, self.seed(), observer))?;
             if is_textbooks {
                 let open = self.open_heuristic(Some(guidance), &target.puzzle, observer)?;
-                let search =
-                    self.search(slidepdb_classic::Algorithm::IdaStar, Limits::default().nodes(Some(TIMED_EXPANSIONS)));
+                let search = self.search(
+                    (method, slidepdb_classic::Algorithm::IdaStar),
+                    Limits::default().nodes(Some(TIMED_EXPANSIONS)),
+                );
                 let timed = search.run(&self.problem(&target.puzzle, board, &open), observer);
                 sampled.seconds_per_expansion = timed.time.as_secs_f64() / timed.expanded.max(1) as f64;
             }
@@ -187,7 +190,7 @@ impl Engine {
         for (algorithm, expansions) in BOUND_SEARCHES {
             let make = || Ok::<_, Error>(Arc::new(SolverPool::new(self.reference_options()?.algorithm(algorithm))));
             let pool = self.solvers.get_or_make(&SolverRole::FindingBounds(algorithm), make)?;
-            let solution = pool.with(None, Some(expansions), |solver| solver.solve(board, goal, observer))?;
+            let solution = pool.with((None, Some(expansions)), None, |solver| solver.solve(board, goal, observer))?;
             if solution.is_optimal() {
                 return Ok((solution.lower_bound, "optimal"));
             }

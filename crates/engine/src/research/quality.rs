@@ -87,12 +87,13 @@ impl Engine {
     pub fn cost(&self, boards: usize, study: &StudyRequest, observer: &dyn SolveObserver) -> Result<(Cost, Interval)> {
         let algorithm = self.request.algorithm.unwrap_or(Algorithm::Ida);
         let refusal = || Error::request("costs are for auto, split and ida");
-        let method = Method::on_solver(algorithm, Guidance::best(&self.request)?).ok_or_else(refusal)?;
+        let method = Method::on_solver(algorithm, Guidance::best(&self.request)?);
+        let method = method.filter(|_| !algorithm.is_weighted()).ok_or_else(refusal)?;
         self.request.threads.run(|| {
             let goal = self.goal(None, observer)?;
             let reads = |setting| match setting {
                 Setting::Seed => true,
-                Setting::CountSolutions => false,
+                Setting::CountSolutions | Setting::Within => false,
                 _ => method.reads(setting, &self.request, goal.size()),
             };
             let options = self.guided_options(self.study_guidance("costs", reads, observer)?, &goal, observer)?;

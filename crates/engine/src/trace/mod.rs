@@ -8,7 +8,7 @@ use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, Step};
 
 pub use self::steps::TracedStep;
-use crate::defaults::{MAX_TRACED_STEPS, TRACED_STEPS, WEIGHT};
+use crate::defaults::{MAX_TRACED_STEPS, TRACED_STEPS};
 use crate::method::{Guidance, Method, solver_option};
 use crate::{Algorithm, Answer, Engine, Error, Instance, Limits, Result};
 
@@ -85,7 +85,7 @@ impl Engine {
         let open = request.threads.run(|| self.open_heuristic(method.guidance, &target.puzzle, observer))?;
         let (problem, node_bytes) =
             (self.problem(&target.puzzle, board, &open), NODE_BYTES + CELL_BYTES * board.size().cells() as u64);
-        let (outcome, trace) = self.search(traced, limits).trace_changes(&problem, node_bytes, observer);
+        let (outcome, trace) = self.search((method, traced), limits).trace_changes(&problem, node_bytes, observer);
         let iterations = iterations_of(&trace);
         let nodes = trace.nodes.into_iter().map(|node| Node {
             board: node.state,
@@ -108,7 +108,7 @@ impl Engine {
             iterations,
             algorithm: traced,
             ties: request.ties.unwrap_or_default(),
-            weight: request.weight.unwrap_or(WEIGHT),
+            weight: request.weight_or_default(),
         })
     }
 }

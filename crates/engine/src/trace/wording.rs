@@ -36,6 +36,7 @@ impl Trace {
         self.algorithm.is_informed().then(|| match self.algorithm {
             Algorithm::Greedy => h,
             Algorithm::WeightedAStar => format!("{g} + {} × {h}", self.weight),
+            Algorithm::WeightedIdaStar => format!("{g} + ⌊{} × {h}⌋", self.weight),
             _ => format!("{g} + {h}"),
         })
     }
@@ -63,7 +64,9 @@ impl Trace {
             }
             Algorithm::DepthFirst => format!("{}.", on_top()),
             Algorithm::IterativeDeepening => format!("{}, and its depth is {g} of at most {bound}.", on_top()),
-            Algorithm::IdaStar => format!("{}, and its f = {} is within the bound {bound}.", on_top(), sum()),
+            Algorithm::IdaStar | Algorithm::WeightedIdaStar => {
+                format!("{}, and its f = {} is within the bound {bound}.", on_top(), sum())
+            }
             Algorithm::Greedy => format!("#{number} has the lowest estimate in OPEN, h = {h}{}.", self.tie(open)),
             Algorithm::BranchAndBound => {
                 let before = &self.nodes[..self.steps[step].children.start];

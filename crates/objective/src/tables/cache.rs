@@ -72,6 +72,10 @@ impl TableCache {
         Tables { ladder, height: 0, views: Vec::new() }
     }
 
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
     pub fn bytes_in_use(&self) -> u64 {
         lock(&self.open).iter().map(|open| open.table.abstraction().bytes() + INDEX_BYTES).sum()
     }
@@ -127,6 +131,7 @@ impl TableCache {
         missing.retain(|&abstraction| self.find(abstraction).map(|open| held.push(open)).is_none());
         let seconds = |&abstraction: &Abstraction| match self.is_stored(abstraction) {
             true => abstraction.entries() as f64 / OPENED_PER_SECOND,
+            false if abstraction.bytes() >= STORED_BYTES && !self.store.builds() => f64::INFINITY,
             false => abstraction.time_to_build().as_secs_f64(),
         };
         let cost: f64 = missing.iter().map(seconds).sum();
@@ -145,7 +150,7 @@ impl TableCache {
                 false => NonAdditiveTable::build(abstraction, memory, observer),
             };
             let table = match table {
-                Err(Error::NoMemory { .. }) => return Ok(None),
+                Err(Error::NoMemory { .. } | Error::NotStored { .. }) => return Ok(None),
                 table => table?,
             };
             let lines = abstraction.is_by_lines().then(|| ByLines::new(abstraction));

@@ -19,11 +19,14 @@ pub struct Entry {
     pub goal: Option<Result<Goal, BoardError>>,
     /// Another way in which it could have been read, for the user to hear of.
     pub doubt: Option<&'static str>,
+    /// Its text in the [column that was asked for](super::BoardReader::with_column), if it stands in a row or an object
+    /// that has one.
+    pub column: Option<String>,
 }
 
 impl Entry {
     pub(super) fn new(line: usize, id: Option<String>, board: Result<Board, BoardError>) -> Self {
-        Self { line, id, board, goal: None, doubt: None }
+        Self { line, id, board, goal: None, doubt: None, column: None }
     }
 
     pub(super) fn unreadable(line: usize, reason: &str) -> Self {

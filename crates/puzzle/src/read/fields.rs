@@ -24,6 +24,8 @@ pub(super) struct Fields {
     pub size: Option<String>,
     pub board: Cells,
     pub goal: Option<Cells>,
+    /// The text of the column that the caller has asked for.
+    pub asked: Option<String>,
 }
 
 /// Where a header, or an object's keys, have each part.
@@ -46,6 +48,12 @@ impl Places {
         let board = named(&BOARD_NAMES[..2]).or(start.filter(|_| goal.is_some())).or(named(&BOARD_NAMES)).or(start);
         Self { id: named(&ID_NAMES), size: named(&["size"]), board, goal }
     }
+}
+
+/// The place of the name `asked`: as it is written, or else in any letter case.
+fn place_of<'a>(asked: &str, names: impl Iterator<Item = &'a String> + Clone) -> Option<usize> {
+    let (mut again, lower_case) = (names.clone(), asked.trim().to_lowercase());
+    names.clone().position(|name| name == asked).or_else(|| again.position(|name| name.to_lowercase() == lower_case))
 }
 
 /// `value` as a goal, unless it is what a learner is to predict, or a flag, as a `target` often is.
@@ -144,7 +152,7 @@ impl Columns {
     }
 
     /// `None` if the line does not fit the columns, as when a board's own commas are not quoted.
-    pub fn fields(&mut self, line: &str) -> Option<Fields> {
+    pub fn fields(&mut self, line: &str, asked: Option<&str>) -> Option<Fields> {
         let mut values = split(&mut self.parser, line);
         let [cells, goal_cells] = &self.numbered;
         // A first column of row names may have no name in the header.
@@ -184,7 +192,9 @@ impl Columns {
             }
         };
         let goal = numbered(goal_cells).or_else(|| goal_text(&value(self.places.goal)?));
-        Some(Fields { id, size: value(self.places.size), board, goal })
+        let asked = asked.and_then(|name| place_of(name, self.names.iter()));
+        let asked = asked.map(|place| value(Some(place)).unwrap_or_default());
+        Some(Fields { id, size: value(self.places.size), board, goal, asked })
     }
 }
 
@@ -243,10 +253,10 @@ fn split(parser: &mut Option<Box<csv_core::Reader>>, line: &str) -> Vec<String> 
 }
 
 /// The objects in `text`, if it is JSON that holds some with a board. A goal holds for the objects within its own.
-pub(super) fn json_objects(text: &str) -> Option<Vec<Fields>> {
-    fn collect(value: &Value, outer_goal: Option<&str>, found: &mut Vec<Fields>) {
+pub(super) fn json_objects(text: &str, asked: Option<&str>) -> Option<Vec<Fields>> {
+    fn collect(value: &Value, outer_goal: Option<&str>, asked: Option<&str>, found: &mut Vec<Fields>) {
         match value {
-            Value::Array(items) => items.iter().for_each(|item| collect(item, outer_goal, found)),
+            Value::Array(items) => items.iter().for_each(|item| collect(item, outer_goal, asked, found)),
             Value::Object(object) => {
                 let places = Places::of(&object.keys().map(String::as_str).collect::<Vec<_>>());
                 let text = |place: Option<usize>| {
@@ -261,8 +271,11 @@ pub(super) fn json_objects(text: &str) -> Option<Vec<Fields>> {
                         size: text(places.size),
                         board,
                         goal: goal.and_then(goal_text),
+                        asked: asked
+                            .and_then(|name| place_of(name, object.keys()))
+                            .map(|place| text(Some(place)).unwrap_or_default()),
                     }),
-                    None => object.values().for_each(|item| collect(item, goal, found)),
+                    None => object.values().for_each(|item| collect(item, goal, asked, found)),
                 }
             }
             _ => {}
@@ -270,6 +283,6 @@ pub(super) fn json_objects(text: &str) -> Option<Vec<Fields>> {
     }
     let (mut found, first) = (Vec::new(), text.find('{')?);
     let within_braces = serde_json::from_str(&text[first..=text.rfind('}').unwrap_or(0).max(first)]);
-    collect(&within_braces.or_else(|_| serde_json::from_str(text)).ok()?, None, &mut found);
+    collect(&within_braces.or_else(|_| serde_json::from_str(text)).ok()?, None, asked, &mut found);
     (!found.is_empty()).then_some(found)
 }

@@ -37,6 +37,8 @@ pub struct BoardReader {
     lines: usize,
     joiner: Joiner,
     columns: Option<Columns>,
+    /// The name of the column that entries are to have.
+    asked: Option<String>,
     /// The last header.
     header: Option<String>,
     /// A first line that is a header or a board, as the next will tell, with its number.
@@ -49,6 +51,11 @@ impl BoardReader {
     /// comes from the input or is square.
     pub fn new(layout: impl Into<Layout>) -> Self {
         Self { rows: Rows::new(Sizes { layout: layout.into(), hinted: None }), ..Self::default() }
+    }
+
+    /// Gives each entry its text in the column, or under the key, that has this `name`.
+    pub fn with_column(self, name: Option<&str>) -> Self {
+        Self { asked: name.map(str::to_owned), ..self }
     }
 
     /// Reads all of `text`.
@@ -117,8 +124,8 @@ impl BoardReader {
         }
         self.decide(text);
         let named = match &mut self.columns {
-            Some(columns) => columns.fields(text).map(|fields| vec![fields]),
-            None => json_objects(text),
+            Some(columns) => columns.fields(text, self.asked.as_deref()).map(|fields| vec![fields]),
+            None => json_objects(text, self.asked.as_deref()),
         };
         if let Some(named) = named {
             return named.into_iter().for_each(|fields| self.take_fields(number, fields));
@@ -218,7 +225,7 @@ impl BoardReader {
         );
     }
 
-    fn take_fields(&mut self, number: usize, Fields { id, size, board, goal }: Fields) {
+    fn take_fields(&mut self, number: usize, Fields { id, size, board, goal, asked }: Fields) {
         match board {
             Cells::Text(text) if text.is_empty() && id.is_none() => {}
             // Numbered columns may also stand above the rows of a grid.
@@ -238,7 +245,7 @@ impl BoardReader {
                     }
                 };
                 // Of a board and its goal, one that is flat takes the other's shape.
-                let mut entry = Entry::new(number, id, read(&board, None));
+                let mut entry = Entry { column: asked, ..Entry::new(number, id, read(&board, None)) };
                 entry.goal = goal.map(|goal| match &goal {
                     Cells::Text(text) if let Some(named) = Goal::named(text) => Ok(named),
                     cells => {

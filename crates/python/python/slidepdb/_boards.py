@@ -74,6 +74,13 @@ def quick_form(boards: Boards) -> Boards:
     return array.astype(np.int64, copy=False) if array.dtype.kind in "iu" else array
 
 
+def file_or_boards(boards: Boards | PathLike) -> tuple[Boards | Path, object]:
+    """As `with_first`. The name of a file becomes a path, which also stands for its first board."""
+    if isinstance(boards, os.PathLike) or isinstance(boards, str) and os.path.isfile(boards):
+        return Path(boards), Path(boards)
+    return with_first(boards)
+
+
 def with_first(boards: Boards) -> tuple[Boards, object]:
     """`boards` in their quick form, and the first of them if there is one."""
     boards = quick_form(boards)

@@ -64,6 +64,8 @@ class Common(TypedDict, total=False):
     """Bytes, or a size such as "4G". By default most of what is free."""
     store: PathLike | None
     """Where large tables are kept. By default $SLIDEPDB_DIR, or else the user's cache folder."""
+    no_build: bool
+    """Whether nothing is built in the store. `time_limit` then bounds a whole solve, within half a second."""
     threads: int | None
     """The threads of each call. By default one a core."""
     progress: ProgressOption
@@ -84,6 +86,10 @@ class Options(Common, total=False):
     full_iteration: bool
     kernel: str
     all_solutions: bool
+    within: float | None
+    """Ends a search as soon as its solution is proven to be at most this many times as long as the shortest."""
+    expect: str | None
+    """The column of a file of boards that has their lengths. A difference is logged as a warning."""
     time_limit: float | None
     """Seconds of searching, for each board."""
     node_limit: float | None

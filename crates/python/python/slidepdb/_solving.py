@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Unpack
 
 from . import _native
-from ._boards import Boards, with_first
+from ._boards import Boards, file_or_boards
 from ._native import Board
 from ._settings import BoardLike, GoalLike, PathLike, SolveOptions, check_names, open_engine
 
@@ -51,7 +51,7 @@ class Solution:
     _tables: tuple[tuple[str, int], ...] = field(repr=False)
     _stages: tuple[tuple[str, int], ...] = field(repr=False)
     id: str = field(repr=False, compare=False)
-    """The board's number in its batch, from 1."""
+    """The board's id in its file, or else its number in its batch, from 1."""
     size: str = field(repr=False)
     status: Literal["optimal", "found", "stopped"]
     """A solution that is "found" is not proven shortest, and a search that is "stopped" has no solution."""
@@ -72,6 +72,8 @@ class Solution:
     """What `length` and `lower_bound` count as one move: "single" or "multi"."""
     only: list[int] | None = field(default=None, repr=False)
     """The only tiles that had to reach their goal cells, unless all had to."""
+    expected: int | None = field(default=None, repr=False)
+    """The length in the column that `expect` names."""
 
     @property
     def optimal(self) -> bool:
@@ -148,7 +150,7 @@ class Solver:
 
     def solve_all(
         self,
-        boards: Boards,
+        boards: Boards | PathLike,
         *,
         goal: GoalLike | None = None,
         time_limit: float | None = None,
@@ -156,12 +158,12 @@ class Solver:
         checkpoint: PathLike | None = None,
         checkpoint_every: float | None = None,
     ) -> list[Solution]:
-        """As `solve`. It solves easy boards side by side, and hard ones each on all threads.
+        """As `solve`, for several boards or a file of them: easy ones side by side, and hard ones each on all threads.
 
         A bad or unsolvable board raises before any is searched. An exception that comes later, such as a
         KeyboardInterrupt, has the results so far in its attribute `solutions`.
         """
-        boards, first = with_first(boards)
+        boards, first = file_or_boards(boards)
         batch = _native.Batch(self._open(first), boards, True, goal, first)
         return self._solve(batch, time_limit, node_limit, checkpoint, checkpoint_every)
 
@@ -215,7 +217,7 @@ def solve(
 
 
 def solve_all(
-    boards: Boards,
+    boards: Boards | PathLike,
     *,
     checkpoint: PathLike | None = None,
     checkpoint_every: float | None = None,

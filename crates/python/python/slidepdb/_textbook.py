@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Unpack
 
 from . import _native
-from ._boards import Boards, with_first
+from ._boards import Boards, file_or_boards
 from ._native import Board
-from ._settings import BoardLike, SolveOptions, open_engine
+from ._settings import BoardLike, PathLike, SolveOptions, open_engine
 from ._solving import Solution
 
 
@@ -92,29 +92,32 @@ class Comparison:
     means: list[dict[str, Any]]
     """The rows of the command's table: one for each algorithm and heuristic."""
     svg: str = field(repr=False)
-    """The means as bar charts."""
+    """The means as bar charts, and with several weights or widths, length against time."""
 
     def _repr_svg_(self) -> str:
         return self.svg
 
 
 def compare(
-    boards: Boards,
+    boards: Boards | PathLike,
     *,
     algorithms: Sequence[str] | None = None,
     heuristics: Sequence[str] | None = None,
+    weights: Sequence[float] | None = None,
+    beam_widths: Sequence[int] | None = None,
     **options: Unpack[SolveOptions],
 ) -> Comparison:
     """Runs each of `algorithms` with each of `heuristics`, and with the option `heuristic`.
 
+    The weighted algorithms run with each of `weights`, and "beam" with each of `beam_widths`.
     Each search stops after 10 seconds, unless `time_limit` says otherwise.
 
     >>> comparison = compare(["1 2 5/3 4 0/6 7 8"], algorithms=["bfs", "astar"], heuristics=["manhattan"])
     >>> [(run["algorithm"], run["expanded"]) for run in comparison.runs]
     [('bfs', 10), ('astar', 3)]
     """
-    boards, first = with_first(boards)
-    lists = {"algorithms": algorithms, "heuristics": heuristics}
+    boards, first = file_or_boards(boards)
+    lists = {"algorithms": algorithms, "heuristics": heuristics, "weights": weights, "beam_widths": beam_widths}
     runs, means, title, svg = _native.compare(open_engine(options, first), boards, lists)
     return Comparison(title, json.loads(runs), json.loads(means), svg)
 

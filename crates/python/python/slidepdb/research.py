@@ -247,6 +247,7 @@ def search_partitions(
     candidates: int = CANDIDATES,
     samples: int = SAMPLES,
     seed: int = 0,
+    connected: bool = False,
     collection: int | str | None = None,
     checkpoint: PathLike | None = None,
     **options: Unpack[Common],
@@ -255,9 +256,11 @@ def search_partitions(
 
     The size is by default the square that the shape fills. With `collection`, a number of bytes, it also chooses
     partitions whose tables fit in those. With `checkpoint` it goes on where it was stopped.
+    With `connected` it tries all partitions whose patterns are each connected, in place of a local search.
     """
     search = {"shape": shape, "candidates": candidates, "samples": samples, "collection": collection}
-    return Ranking(*_native.search_partitions(_engine(options, seed), {**search, "checkpoint": checkpoint}))
+    search |= {"connected": connected, "checkpoint": checkpoint}
+    return Ranking(*_native.search_partitions(_engine(options, seed), search))
 
 
 def _engine(options: Mapping[str, object], seed: int, first: object = None) -> _native.Engine:

@@ -5,30 +5,28 @@ use slidepdb_puzzle::Random;
 
 use super::judge::{Judge, Tiles};
 use super::known::KnownEtas;
-use super::{Candidate, PartitionSearch};
+use super::{Candidate, PartitionSearch, TASK};
 
 /// The swaps that lead out of a local optimum.
 const KICK_SWAPS: usize = 3;
 /// The search ends when this many climbs in a row have met no new partition.
 const FRUITLESS_CLIMBS: usize = 200;
-const TASK: &str = "trying partitions";
 
 /// The partitions that `search` tries, in order, each with its eta.
 pub(super) fn climb(
     search: &PartitionSearch,
+    judge: &mut Judge<'_>,
     known: KnownEtas,
     observer: &dyn Observer,
 ) -> Result<Vec<(f64, Candidate)>, Error> {
-    let (judge, random) = (Judge::new(search, observer)?, Random::new(search.sampling.seed));
+    let random = Random::new(search.sampling.seed);
     let mut climber = Climber { search, judge, known, random, tried: Vec::new(), seen: FxHashSet::default(), observer };
-    let climbed = climber.climb_all();
-    observer.report(Event::Progress { task: TASK, done: 1, total: 1 });
-    climbed.map(|()| climber.tried)
+    climber.climb_all().map(|()| climber.tried)
 }
 
-struct Climber<'a> {
+struct Climber<'a, 'j> {
     search: &'a PartitionSearch,
-    judge: Judge<'a>,
+    judge: &'a mut Judge<'j>,
     known: KnownEtas,
     random: Random,
     tried: Vec<(f64, Candidate)>,
@@ -36,7 +34,7 @@ struct Climber<'a> {
     observer: &'a dyn Observer,
 }
 
-impl Climber<'_> {
+impl Climber<'_, '_> {
     fn is_done(&self) -> bool {
         self.tried.len() >= self.search.candidates
     }

@@ -3,16 +3,20 @@
 //! All candidates are judged on the same sample of boards, so that their differences are far more exact than their
 //! values.
 mod climb;
+mod connected;
 mod judge;
 mod known;
 
+use std::collections::BTreeSet;
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 
-use slidepdb_pdb::internal::MemoryBudget;
+use slidepdb_pdb::internal::{MemoryBudget, check_cancelled};
 use slidepdb_pdb::{Error, Event, Kind, MAX_TILES, Observer, Partition};
 use slidepdb_puzzle::{Board, Tile};
 
 use self::climb::climb;
+use self::connected::for_each_connected;
 use self::judge::{Judge, Tiles, members};
 use self::known::KnownEtas;
 use crate::{Collection, Sampling};
@@ -21,6 +25,7 @@ use crate::{Collection, Sampling};
 const MAX_COLLECTION: usize = 8;
 /// A collection is chosen from this many of the best partitions.
 const COLLECTION_POOL: usize = 400;
+const TASK: &str = "trying partitions";
 
 /// Each pattern's tiles.
 type Candidate = Vec<Tiles>;
@@ -45,6 +50,7 @@ pub struct PartitionSearch {
     kind: Kind,
     reflection: bool,
     candidates: usize,
+    is_connected: bool,
     memory: MemoryBudget,
     journal: Option<PathBuf>,
 }
@@ -78,6 +84,7 @@ impl PartitionSearch {
             kind,
             reflection: true,
             candidates,
+            is_connected: false,
             memory: MemoryBudget::default(),
             journal: None,
         })
@@ -96,6 +103,12 @@ impl PartitionSearch {
     /// How many partitions to try.
     pub fn candidates(self, count: usize) -> Self {
         Self { candidates: count.max(1), ..self }
+    }
+
+    /// Whether it tries every partition whose patterns are each connected, in place of the local search. Those have few
+    /// distinct tables, which suits shapes whose tables are slow to build.
+    pub fn connected(self, is_connected: bool) -> Self {
+        Self { is_connected, ..self }
     }
 
     /// The bytes that building a table, and the values that are kept of earlier ones, may take.
@@ -123,19 +136,64 @@ impl PartitionSearch {
     /// All partitions that it has tried, the best first. Of a partition and its reflection, one stands for both.
     ///
     /// # Errors
-    /// A table cannot be built, the journal cannot be written or is for another search, or `observer` cancels it.
+    /// A table cannot be built, the journal cannot be written or is for another search, the
+    /// [connected](Self::connected) partitions are none or more than its candidates, or `observer` cancels it.
     pub fn run(&self, observer: &dyn Observer) -> Result<Vec<Ranked>, Error> {
+        Ok(self.run_and_collect(None, observer)?.0)
+    }
+
+    /// [Runs](Self::run), and with `bytes` also [collects](Self::collect), without building any table again.
+    ///
+    /// # Errors
+    /// As for those.
+    pub fn run_and_collect(
+        &self,
+        bytes: Option<u64>,
+        observer: &dyn Observer,
+    ) -> Result<(Vec<Ranked>, Option<Collection>), Error> {
         // Journals of every release have this line, which `docs/file-format.md` states.
         let shape = self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
         let (goal, kind, Sampling { boards, seed }) = (self.goal.identity(), self.kind.identity(), self.sampling);
         let settings = format!("{goal} [{shape}] {kind} {} {boards} {seed}", self.reflection);
         let known = KnownEtas::open(self.journal.as_deref(), &settings)?;
-        let mut tried = climb(self, known, observer)?;
+        let mut judge = Judge::new(self, observer)?;
+        let tried = match self.is_connected {
+            true => self.try_connected(&mut judge, known, observer),
+            false => climb(self, &mut judge, known, observer),
+        };
+        observer.report(Event::Progress { task: TASK, done: 1, total: 1 });
+        let mut tried = tried?;
         tried.sort_by(|a, b| a.0.total_cmp(&b.0));
-        tried
-            .iter()
-            .map(|(eta, candidate)| Ok(Ranked { partition: self.partition_of(candidate)?, eta: *eta }))
-            .collect()
+        let ranked = |(eta, candidate): &(f64, _)| Ok(Ranked { partition: self.partition_of(candidate)?, eta: *eta });
+        let ranking = tried.iter().map(ranked).collect::<Result<Vec<_>, Error>>()?;
+        let collection = bytes.map(|bytes| self.collect_by(&mut judge, &ranking, bytes, observer)).transpose()?;
+        Ok((ranking, collection))
+    }
+
+    fn try_connected(
+        &self,
+        judge: &mut Judge<'_>,
+        mut known: KnownEtas,
+        observer: &dyn Observer,
+    ) -> Result<Vec<(f64, Candidate)>, Error> {
+        let mut all = BTreeSet::new();
+        let listing = for_each_connected(&self.goal, &self.shape, &mut |candidate| {
+            all.insert(judge.standard_form(candidate));
+            if all.len() > self.candidates || observer.is_cancelled() { Break(()) } else { Continue(()) }
+        });
+        check_cancelled(observer)?;
+        if listing.is_break() {
+            let most = self.candidates;
+            return Err(Error::TooLarge(format!("the shape has more connected partitions than the {most} candidates")));
+        } else if all.is_empty() {
+            return Err(Error::BadRequest("the shape has no connected partition for this goal".into()));
+        }
+        let total = all.len() as u64;
+        let judged = |(candidate, done): (Candidate, u64)| {
+            observer.report(Event::Progress { task: TASK, done, total });
+            Ok((known.recall_or(&candidate, || judge.eta(&candidate, &[]))?, candidate))
+        };
+        all.into_iter().zip(0..).map(judged).collect()
     }
 
     /// Up to eight of the best partitions of `ranking` whose tables fit in `bytes`, in their default encoding. It takes
@@ -144,7 +202,16 @@ impl PartitionSearch {
     /// # Errors
     /// Not even one partition fits, a table cannot be built, or `observer` cancels it.
     pub fn collect(&self, ranking: &[Ranked], bytes: u64, observer: &dyn Observer) -> Result<Collection, Error> {
-        let mut judge = Judge::new(self, observer)?;
+        self.collect_by(&mut Judge::new(self, observer)?, ranking, bytes, observer)
+    }
+
+    fn collect_by(
+        &self,
+        judge: &mut Judge<'_>,
+        ranking: &[Ranked],
+        bytes: u64,
+        observer: &dyn Observer,
+    ) -> Result<Collection, Error> {
         let pool: Vec<Candidate> =
             ranking.iter().filter_map(|ranked| self.candidate_of(&ranked.partition)).take(COLLECTION_POOL).collect();
         let (mut chosen, mut eta, mut least_bytes): (Vec<Candidate>, f64, u64) = (Vec::new(), f64::INFINITY, u64::MAX);

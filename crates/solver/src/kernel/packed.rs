@@ -126,7 +126,7 @@ impl<'a> PackedKernel<'a> {
         let (size, blank) = (space.from.size(), space.from.blank());
         let is_shaped =
             space.ahead.len() == SUMS && space.ahead.iter().all(|estimate| estimate.sum.terms.len() == TERMS / SUMS);
-        if !is_shaped || !space.behind.is_empty() || size.cells() > CELLS || size.width() > 4 {
+        if !is_shaped || !space.behind.is_empty() || space.is_weighted || size.cells() > CELLS || size.width() > 4 {
             return None;
         }
         let state = space.automaton.start(blank);

@@ -373,7 +373,7 @@ fn expand<const SUMS: usize, const TERMS: usize>(
                 kernel.read_flags(sum, child);
             }
             *within = child.detours[sum] <= limits.detours[sum];
-            if !kernel.space.behind.is_empty() {
+            if !kernel.space.behind.is_empty() || kernel.space.is_weighted {
                 let waste = kernel.space.waste(|sum| credited(child.detours[sum], child.flagged[sum]));
                 *within &= limits.cap.allows(waste, pool[child.parent as usize].depth() + 1);
             }

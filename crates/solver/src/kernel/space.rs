@@ -50,6 +50,8 @@ pub(crate) struct SearchSpace<'a> {
     pub ahead: &'a [Estimate],
     pub behind: &'a [Estimate],
     pub automaton: &'a Automaton,
+    /// Whether a [cap](Cap::weighted) holds although there are no sums behind. Not every kernel can keep to that.
+    pub is_weighted: bool,
 }
 
 impl<'a> SearchSpace<'a> {
@@ -125,6 +127,16 @@ impl Cap {
 
     pub const fn flat(waste: i32, half: usize) -> Self {
         Self { waste, half, ramp: Ramp { slope: 0, offset: 1 << 24 } }
+    }
+
+    /// The cap that keeps `g + W * h` within `W * length`, from a root with that `estimate`. `W` is `weight`, rounded
+    /// down to 128 over a whole number.
+    ///
+    /// After `d` detours, `h` is `estimate + 2d - g`. So `d` may be `(length - estimate) / 2`, as in plain IDA*, and
+    /// `(1 - 1/W) / 2` more for each move.
+    pub fn weighted(weight: f64, estimate: usize, length: usize) -> Self {
+        let slope = 128 - (128.0 / weight).ceil() as i32;
+        Self { ramp: Ramp { slope, offset: 256 * detours_between(estimate, length) }, ..Self::NONE }
     }
 
     #[inline(always)]

@@ -98,3 +98,55 @@ fn credited_passes_and_probes_count_what_a_recursive_search_counts() {
     }
     assert!(expanded > 20_000, "{expanded}");
 }
+
+/// Weighted IDA* as it is defined, with the weight `128 / divisor`.
+fn recurse_weighted(space: &SearchSpace<'_>, cut: (usize, usize), board: &Board, state: u32, depth: usize) -> u64 {
+    let (divisor, length) = cut;
+    let allowed = Direction::ALL.iter().zip(space.automaton.next(state)).filter(|(_, next)| **next != REFUSED);
+    let below = allowed.map(|(&direction, &state)| {
+        let child = board.after(&[direction]).unwrap();
+        let values = space.ahead.iter().map(|estimate| estimate.sum.values(&child).unwrap().iter().sum::<usize>());
+        let is_within = divisor * (depth + 1) + 128 * values.max().unwrap() <= 128 * length;
+        if is_within { recurse_weighted(space, cut, &child, state, depth + 1) } else { 0 }
+    });
+    1 + below.sum::<u64>()
+}
+
+#[test]
+fn weighted_passes_count_what_a_recursive_search_counts() {
+    let goal = Goal::First.board("4x3".parse().unwrap()).unwrap();
+    let (pruning, start) = (Pruning::new(goal.size(), 6), Random::new(6).board(&goal));
+    for partitions in [&["1-4/5-8/9-11"][..], &["1-6/7-11", "1-3/4-9"], &["1-6/7-11", "1-3/4-9", "1,4,5,8/2,3,6,7"]] {
+        for choice in [KernelChoice::Ranked, KernelChoice::PortableWords, KernelChoice::Avx2Words, KernelChoice::Words]
+        {
+            let mut cache = TableCache::new(&Options::default().kernel(choice));
+            let plan =
+                |lists: &&str| SumPlan::all(&Partition::parse(&goal, lists).unwrap().into(), &goal).unwrap().remove(0);
+            let mut sums = cache.open(&partitions.iter().map(plan).collect::<Vec<_>>(), &Silent).unwrap();
+            if choice != KernelChoice::Ranked {
+                cache.add_words(sums.iter_mut().flat_map(|sum| &mut sum.terms).collect()).unwrap();
+            }
+            let mut search = Search::new(&start, &goal);
+            search.set_sums([&sums, &[]]).unwrap();
+            let space = SearchSpace { is_weighted: true, ..search.endpoints.space(Side::Forward, &pruning) };
+            let estimate = best_estimate(space.ahead);
+            for (weight, divisor, length) in
+                [(1.0, 128, estimate + 6), (1.2, 107, estimate + 2), (1.28, 100, estimate + 2)]
+            {
+                let bound = crate::options::longest_within(Some(weight), length);
+                let limits = Limits { cap: Cap::weighted(weight, estimate, length), ..Limits::new(&space, bound) };
+                let pass = Pass { exhaustive: true, ..Pass::new(limits, 0) };
+                let expanded = with_kernel!(space, bound, |kernel| {
+                    pass.run(kernel, Work::new(&[kernel.root()]), &LimitMonitor::unlimited()).counts.expanded
+                });
+                let state = space.automaton.start(start.blank());
+                assert_eq!(
+                    expanded,
+                    recurse_weighted(&space, (divisor, length), &start, state, 0),
+                    "{choice:?}, {weight}"
+                );
+                assert!(expanded > 50, "{expanded}");
+            }
+        }
+    }
+}

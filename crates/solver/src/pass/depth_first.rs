@@ -20,6 +20,8 @@ pub(crate) struct Pass {
     pub limits: Limits,
     /// No solution is shorter, so one of this length ends the pass.
     pub shortest: usize,
+    /// A solution of up to this length ends the pass too, which may leave it unfinished.
+    pub accepted: usize,
     /// Goes on to the end all the same, with the bound unchanged.
     pub exhaustive: bool,
     pub threads: usize,
@@ -63,7 +65,7 @@ pub(crate) struct Outcome<N> {
     pub counts: Counts,
     /// The length of the shortest solutions met, and their trails: all of them in an exhaustive pass.
     pub targets: Option<(usize, BTreeSet<u64>)>,
-    /// What is left if the monitor stopped the pass. Outside that, it has missed no shorter solution within its limits.
+    /// What is left if the pass has ended early. Outside that, it has missed no shorter solution within its limits.
     pub unfinished: Work<N>,
 }
 
@@ -140,7 +142,7 @@ impl<N> Drop for EndOnPanic<'_, N> {
 
 impl Pass {
     pub fn new(limits: Limits, shortest: usize) -> Self {
-        Self { limits, shortest, exhaustive: false, threads: 1, width: usize::MAX }
+        Self { limits, shortest, accepted: shortest, exhaustive: false, threads: 1, width: usize::MAX }
     }
 
     pub fn run<K: Kernel>(&self, kernel: &K, work: Work<K::Node>, monitor: &LimitMonitor<'_>) -> Outcome<K::Node> {
@@ -210,7 +212,7 @@ impl Pass {
         if self.exhaustive {
             return;
         }
-        if target.depth() <= self.shortest {
+        if target.depth() <= self.shortest.max(self.accepted) {
             shared.over.store(true, Relaxed);
         } else {
             shared.bound.fetch_min(target.depth() - 2, Relaxed);

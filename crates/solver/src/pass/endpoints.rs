@@ -54,12 +54,20 @@ impl Endpoints {
     pub fn space<'a>(&'a self, side: Side, pruning: &'a Pruning) -> SearchSpace<'a> {
         let [to_goal, to_start] = &self.estimates;
         match side {
-            Side::Forward => {
-                SearchSpace { from: &self.start, ahead: to_goal, behind: to_start, automaton: &pruning.forward }
-            }
-            Side::Backward => {
-                SearchSpace { from: &self.goal, ahead: to_start, behind: to_goal, automaton: &pruning.backward }
-            }
+            Side::Forward => SearchSpace {
+                from: &self.start,
+                ahead: to_goal,
+                behind: to_start,
+                automaton: &pruning.forward,
+                is_weighted: false,
+            },
+            Side::Backward => SearchSpace {
+                from: &self.goal,
+                ahead: to_start,
+                behind: to_goal,
+                automaton: &pruning.backward,
+                is_weighted: false,
+            },
         }
     }
 

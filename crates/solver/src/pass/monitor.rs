@@ -2,6 +2,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use slidepdb_beam::Effort;
 use slidepdb_pdb::Silent;
 
 use crate::{Progress, SolveObserver};
@@ -65,10 +66,23 @@ impl<'a> LimitMonitor<'a> {
             || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
     }
 
-    /// The time and the expansions that the limits have left.
-    pub fn left(&self) -> (Option<Duration>, u64) {
+    /// What the limits have left, for beams.
+    pub(crate) fn effort_left(&self) -> Effort {
         let time = self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()));
-        (time, self.node_limit.saturating_sub(self.expanded.load(Relaxed)))
+        Effort {
+            seconds: time.map_or(f64::INFINITY, |time| time.as_secs_f64()),
+            work: f64::INFINITY,
+            expansions: self.node_limit.saturating_sub(self.expanded.load(Relaxed)) as f64,
+        }
+    }
+
+    /// What beams ask whether to stop. It also adds the nodes that they have expanded and generated to `counts`.
+    pub(crate) fn counting_into(&self, counts: &[AtomicU64; 2]) -> impl Fn(u64, u64) -> bool + Sync {
+        move |expanded, generated| {
+            counts[0].fetch_add(expanded, Relaxed);
+            counts[1].fetch_add(generated, Relaxed);
+            self.should_stop_after(expanded)
+        }
     }
 
     pub(crate) fn is_time_to_save(&self) -> bool {

@@ -4,25 +4,16 @@ use std::time::Instant;
 
 use super::on_crew::CREW_EXPANSIONS;
 use super::{Resources, Search};
-use crate::crew::CrewState;
+use crate::kernel::space::SearchSpace;
 use crate::kernel::{Kernel, nodes_within, with_kernel};
 use crate::pass::{
-    IterationPlan, LimitMonitor, Pass, PassCost, PassPlan, Prefix, PrefixReplayer, Side, Work, beam, frontier,
-    solutions,
+    IterationPlan, LimitMonitor, Pass, PassCost, PassPlan, Prefix, PrefixReplayer, Work, frontier, solutions,
 };
-use crate::{Algorithm, Iteration, MAX_SOLUTIONS, SolveError};
+use crate::{Algorithm, Iteration, MAX_SOLUTIONS, Options, SolveError};
 
 /// A frontier has one node for this many expansions below it. With more nodes, jumping between them costs more
 /// cache misses than their duplicates would.
 const EXPANSIONS_PER_FRONTIER_NODE: u64 = 30_000;
-/// A beam search is one node wide for this many expansions of the next iteration, which makes it cost about 1% of that.
-const EXPANSIONS_PER_BEAM_NODE: u64 = 50_000;
-/// The limit on a beam's width, which bounds its memory.
-const WIDEST_BEAM: usize = 200_000;
-/// Probes that get all that a limit has left do better than wider beams.
-const WIDEST_BEAM_BESIDE_PROBES: usize = 2_000;
-/// The beams of [`Algorithm::Beam`].
-const BEAM_WIDTHS: [usize; 6] = [64, 256, 1024, 4096, 16_384, 65_536];
 
 impl Search {
     /// Refutes the length `solution.lower_bound` or finds a solution of it, unless a limit comes first.
@@ -38,21 +29,21 @@ impl Search {
         };
         monitor.forecast = Some(self.forecast(&round, resources));
         while !round.passes.is_empty() {
-            if self.solution.stopped || (self.solution.is_optimal() && !options.full_iteration) {
+            self.solution.stopped |= options.accepts(&self.solution) && !options.full_iteration;
+            if self.solution.stopped {
                 break;
             }
             let (endpoints, plan) = (self.endpoints.clone(), self.plan_pass(&round, resources));
-            with_kernel!(endpoints.space(plan.side, resources.pruning), plan.bound, |kernel| {
-                self.run_pass(kernel, &mut round, resources, &mut monitor)
-            })?;
+            let is_weighted = options.algorithm == Algorithm::WeightedIda;
+            let space = SearchSpace { is_weighted, ..endpoints.space(plan.side, resources.pruning) };
+            with_kernel!(space, plan.bound, |kernel| self.run_pass(kernel, &mut round, resources, &mut monitor))?;
         }
-        if self.solution.is_optimal() {
-            self.solution.stopped = false;
-        } else if self.solution.stopped {
-            self.round = Some(round);
-        } else {
-            self.raise_lower_bound(self.solution.lower_bound + 2)?;
+        match (self.solution.is_optimal(), self.solution.stopped) {
+            (true, _) => {}
+            (false, true) => self.round = Some(round),
+            (false, false) => self.raise_lower_bound(self.solution.lower_bound + 2)?,
         }
+        self.solution.stopped &= !options.accepts(&self.solution);
         self.count_time();
         Ok(())
     }
@@ -81,6 +72,11 @@ impl Search {
         self.count_time();
     }
 
+    /// Whether an unfinished pass is to end: at a limit, or with a solution that is short enough without its proof.
+    pub(super) fn must_stop(&self, options: &Options, monitor: &LimitMonitor<'_>) -> bool {
+        monitor.should_stop_after(0) || options.accepts(&self.solution) && !options.full_iteration
+    }
+
     fn begin_iteration(
         &mut self,
         resources: Resources<'_>,
@@ -93,18 +89,8 @@ impl Search {
             expanded: 0,
             generated: 0,
         });
-        let width = (cost / EXPANSIONS_PER_BEAM_NODE / resources.crew.map_or(1, CrewState::crew_ratio)) as usize;
         let mut round = self.plan_iteration(cost, resources);
-        let is_outdone = width > WIDEST_BEAM_BESIDE_PROBES
-            && self.endpoints.is_split()
-            && self.left_without_a_proof(&round, resources).is_some();
-        if width >= 16
-            && !is_outdone
-            && resources.options.algorithm != Algorithm::Ida
-            && !resources.options.full_iteration
-        {
-            self.try_beam(width.min(WIDEST_BEAM), resources, monitor)?;
-        }
+        self.try_beams((&round, cost), resources, monitor)?;
         round.probe = self.next_probe(&round, resources);
         Ok(round)
     }
@@ -186,46 +172,18 @@ impl Search {
             monitor.save_at = self.next_save(resources);
             let outcome = pass.run(kernel, work, monitor);
             self.count_pass(round, outcome.counts);
-            self.record(side, outcome.moves(kernel, &pass), self.method_of_passes())?;
+            self.record(side, outcome.moves(kernel, &pass), self.method_of_passes(resources.options))?;
             work = outcome.unfinished;
             if work.is_empty() {
                 return Ok(());
             }
             round.prefixes.insert(work.nodes().map(Prefix::of).collect()).dedup();
-            if monitor.should_stop_after(0) {
+            if self.must_stop(resources.options, monitor) {
                 self.solution.stopped = true;
                 return Ok(());
             }
             self.save(round, resources);
             pass = self.pass_for(kernel, round, resources);
         }
-    }
-
-    fn widen_beam(&mut self, resources: Resources<'_>, monitor: &LimitMonitor<'_>) -> Result<(), SolveError> {
-        let (bound, done) = (self.solution.lower_bound, self.solution.iterations.len());
-        self.solution.iterations.push(Iteration { bound, split: false, expanded: 0, generated: 0 });
-        self.try_beam(BEAM_WIDTHS[done.min(BEAM_WIDTHS.len() - 1)], resources, monitor)?;
-        self.solution.stopped = !self.solution.is_optimal() && monitor.should_stop_after(0);
-        self.is_settled = done + 1 >= BEAM_WIDTHS.len();
-        self.count_time();
-        Ok(())
-    }
-
-    /// Looks for a better solution.
-    fn try_beam(
-        &mut self,
-        width: usize,
-        resources: Resources<'_>,
-        monitor: &LimitMonitor<'_>,
-    ) -> Result<(), SolveError> {
-        // Taking turns makes two beams fail in different ways.
-        let backward = self.endpoints.is_split() && self.solution.iterations.len().is_multiple_of(2);
-        let side = if backward { Side::Backward } else { Side::Forward };
-        let bound = self.solution.length().map_or(2 * self.solution.lower_bound + 20, |best| best - 2);
-        let space = self.endpoints.space(side, resources.pruning);
-        let (moves, counts) =
-            with_kernel!(space, bound, |kernel| beam(kernel, bound, width, resources.memory, monitor));
-        self.count(counts);
-        self.record(side, moves, Some(Algorithm::Beam))
     }
 }

@@ -1,4 +1,5 @@
 //! One board's search: it refutes one length after another, until the best solution is no longer than the next.
+mod beams;
 mod checkpoint;
 mod iteration;
 mod on_crew;
@@ -85,8 +86,8 @@ impl Search {
         }
     }
 
-    pub fn is_over(&self) -> bool {
-        self.solution.stopped || self.is_settled || self.solution.is_optimal()
+    pub fn is_over(&self, options: &Options) -> bool {
+        self.solution.stopped || self.is_settled || options.accepts(&self.solution)
     }
 
     /// A guess at the next iteration's expansions.
@@ -216,8 +217,12 @@ impl Search {
     }
 
     /// The algorithm that its depth-first passes belong to.
-    fn method_of_passes(&self) -> Option<Algorithm> {
-        Some(if self.endpoints.is_split() { Algorithm::Split } else { Algorithm::Ida })
+    fn method_of_passes(&self, options: &Options) -> Option<Algorithm> {
+        Some(match options.algorithm {
+            Algorithm::WeightedIda => Algorithm::WeightedIda,
+            _ if self.endpoints.is_split() => Algorithm::Split,
+            _ => Algorithm::Ida,
+        })
     }
 
     /// Keeps `moves`, which `method` has found from the end `side`, if they are the shortest so far.

@@ -37,7 +37,7 @@ impl Search {
             if self.solution.is_optimal() && !resources.options.full_iteration {
                 return result;
             }
-            self.solution.stopped = !queue.is_settled() && monitor.should_stop_after(0);
+            self.solution.stopped = !queue.is_settled() && self.must_stop(resources.options, monitor);
             let is_time_to_save = self.next_save(resources).is_some_and(|time| time <= Instant::now());
             if is_time_to_save || self.solution.stopped || result.is_err() {
                 round.prefixes = Some(queue.unsettled().cloned().collect());
@@ -79,7 +79,7 @@ impl Search {
             let untouched = prefixes.get(outcome.begun..).ok_or_else(Returned::unreadable)?;
             self.count_pass(round, outcome.counts);
             monitor.should_stop_after(outcome.counts.expanded);
-            self.record(plan.side, outcome.solution.map(Vec::from), self.method_of_passes())?;
+            self.record(plan.side, outcome.solution.map(Vec::from), self.method_of_passes(resources.options))?;
             Ok([&outcome.unfinished, untouched].concat())
         })
     }

@@ -1,10 +1,11 @@
 //! Which passes refute a length, with which caps, and what they are foreseen to cost.
 use super::{GROWTH, Resources, Search};
-use crate::Progress;
 use crate::kernel::Kernel;
-use crate::kernel::space::Cap;
+use crate::kernel::space::{Cap, best_estimate};
+use crate::options::longest_within;
 use crate::pass::{Forecast, IterationPlan, Pass, PassCost, PassPlan, Probe, Side, total_cost};
 use crate::sampling::{Width, cheapest_passes};
+use crate::{Algorithm, Options, Progress};
 
 /// Passes with fewer expansions stay on one thread.
 const PARALLEL_EXPANSIONS: u64 = 20_000;
@@ -83,6 +84,11 @@ impl Search {
             let bound = self.solution.length().map_or(bound, |best| bound.min(best.saturating_sub(2)));
             return PassPlan { side, length, bound, cap, exhaustive: false };
         }
+        if resources.options.algorithm == Algorithm::WeightedIda {
+            let weight = resources.options.factor.unwrap_or(1.0).clamp(1.0, Options::LARGEST_WEIGHT);
+            let cap = Cap::weighted(weight, best_estimate(&self.endpoints.estimates[0]), length);
+            return PassPlan { side, length, bound: longest_within(Some(weight), length), cap, exhaustive: false };
+        }
         let cap = self.cap_for(side, cap, length);
         // With the bound one length up, a solution mostly turns up an iteration early, at a fraction of the cost.
         let looks_further =
@@ -95,6 +101,7 @@ impl Search {
         let threads = if round.size() < PARALLEL_EXPANSIONS { 1 } else { resources.threads };
         // A wide batch goes on past a solution, which a small search cannot make up for.
         let width = (round.size() as usize / 128).max(16);
-        Pass { threads, width, ..self.plan_pass(round, resources).pass(kernel.space()) }
+        let accepted = longest_within(resources.options.factor, self.solution.lower_bound);
+        Pass { threads, width, accepted, ..self.plan_pass(round, resources).pass(kernel.space()) }
     }
 }

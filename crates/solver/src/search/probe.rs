@@ -28,7 +28,9 @@ const LIKELY_PROBE: (i32, f64) = (2, 0.15);
 impl Search {
     /// The probe that should come before the passes of `round`, if any.
     pub(super) fn next_probe(&mut self, round: &IterationPlan, resources: Resources<'_>) -> Option<Probe> {
-        let is_wanted = self.endpoints.is_split() && !resources.options.full_iteration && !self.solution.is_optimal();
+        let is_wanted = self.endpoints.is_split()
+            && !resources.options.full_iteration
+            && !resources.options.accepts(&self.solution);
         let is_limited = self.limits_left(resources.options) != (None, None);
         if !is_wanted || round.cost < if is_limited { PROBED_EXPANSIONS_UNDER_A_LIMIT } else { PROBED_EXPANSIONS } {
             return None;

@@ -231,7 +231,7 @@ fn samples_foresee_a_pass_and_chosen_partitions_keep_it_optimal() {
         });
         assert!((counts.expanded / 2..counts.expanded * 2).contains(&foreseen.expanded), "{foreseen:?}, {counts:?}");
 
-        while !search.is_over() {
+        while !search.is_over(&Options::default()) {
             search.choose_sums([&to_goal, &to_start], &pruning, Width { nodes: 8, observer: &Silent }).unwrap();
             search.iterate(resources).unwrap();
         }

@@ -80,7 +80,7 @@ impl EasyStart {
     /// Searches on one thread, for as long as the board stays easy.
     pub fn run(&self, search: &mut Search, options: &Options, observer: &dyn SolveObserver) -> Result<(), SolveError> {
         search.set_sums([&self.sums, &[]])?;
-        while !search.is_over() && search.next_cost() < SPLIT_EXPANSIONS {
+        while !search.is_over(options) && search.next_cost() < SPLIT_EXPANSIONS {
             search.iterate(Resources::alone(options, &self.pruning, 0, observer))?;
         }
         Ok(())
@@ -149,7 +149,9 @@ impl Solver {
                 None => self.begin_together(&mut begun, observer),
             }
             for (((board, goal), begun), slot) in group.into_iter().zip(begun).zip(slots) {
-                let context = Context { observer, slot, crew: crew.as_ref() };
+                let spent =
+                    if let Ok(Begun::Searching(search)) = &begun { search.solution.time } else { Duration::ZERO };
+                let context = Context { observer: &self.options.deadline(spent, observer), slot, crew: crew.as_ref() };
                 let solution = begun.and_then(|begun| match begun {
                     Begun::Searching(search) => self.finish(*search, context),
                     Begun::Saved(checkpoint) => self.resume(begin(board, goal)?, &checkpoint, context),
@@ -164,7 +166,7 @@ impl Solver {
     }
 
     fn crew<'a>(&self, crew: &'a dyn Crew, goals: &[Board]) -> Result<CrewState<'a>, SolveError> {
-        let proves = matches!(self.options.algorithm, Algorithm::Auto | Algorithm::Split | Algorithm::Ida);
+        let proves = self.options.algorithm.proves();
         if !proves || self.options.needs_generic_ida() || goals.iter().any(|goal| goal.size().cells() > MAX_CELLS) {
             return Err(Error::BadRequest(format!(
                 "workers take auto, split and ida on up to {MAX_CELLS} cells, with exact tables and without dual \

@@ -23,7 +23,7 @@ use crate::memo::Memo;
 use crate::pass::Endpoints;
 use crate::search::{Resources, Search};
 use crate::tableless::TablelessRun;
-use crate::tables::{GoalSetup, SharedCache, TableCache, time_for};
+use crate::tables::{GoalSetup, SharedCache, TableCache, expansions_in, time_for};
 use crate::{Algorithm, MAX_PRUNING, Options, Solution, SolveError, SolveObserver};
 
 /// Lengths of move pruning, each with the expansions that pay for making its automata.
@@ -81,7 +81,7 @@ impl Solver {
     /// # Errors
     /// `board` cannot reach `goal`, or the tables cannot be had or are not for these boards.
     pub fn solve(&mut self, board: &Board, goal: &Board, observer: &dyn SolveObserver) -> Result<Solution, SolveError> {
-        self.finish(begin(board, goal)?, Context::local(observer))
+        self.finish(begin(board, goal)?, Context::local(&self.options.deadline(Duration::ZERO, observer)))
     }
 
     /// The memory that its open tables take.
@@ -115,7 +115,7 @@ impl Solver {
     }
 
     fn search_with_kernel(&mut self, search: &mut Search, context: Context<'_>) -> Result<(), SolveError> {
-        while !search.is_over() {
+        while !search.is_over(&self.options) {
             self.iterate(search, context)?;
         }
         if self.options.all_solutions && search.solution.is_optimal() {
@@ -125,7 +125,7 @@ impl Solver {
     }
 
     fn search_without_kernel(&self, search: &mut Search, context: Context<'_>) -> Result<(), SolveError> {
-        let (options, observer, is_over) = (&self.options, context.observer, search.is_over());
+        let (options, observer, is_over) = (&self.options, context.observer, search.is_over(&self.options));
         let Search { endpoints: Endpoints { start, goal, .. }, solution, is_settled, .. } = search;
         if options.needs_generic_ida() && !*is_settled && (options.all_solutions || !is_over) {
             self.generic_ida(goal, observer)?.solve(start, solution, options, observer)?;
@@ -206,7 +206,7 @@ impl Solver {
 
     fn iterate(&mut self, search: &mut Search, context: Context<'_>) -> Result<(), SolveError> {
         let pruning = self.choose_tables(search, context)?;
-        if !search.is_over() {
+        if !search.is_over(&self.options) {
             let before = search.solution.expanded();
             search.iterate(self.resources(context, &pruning))?;
             self.spend(&search.endpoints.goal, search.solution.expanded() - before);
@@ -230,6 +230,7 @@ impl Solver {
 
     /// The automata that the options ask for, or else the best that `expansions` pay for.
     fn pruning(&self, size: Size, expansions: u64, observer: &dyn Observer) -> Result<Arc<Pruning>, Error> {
+        let expansions = expansions.min(self.options.most_for_upgrades().map_or(u64::MAX, expansions_in));
         let paid_for = PRUNING_LADDER.iter().find(|&&(length, cost)| {
             self.shared.prunings.has(&(size, length))
                 || (cost <= expansions && Pruning::bytes_for(size, length) <= self.memory_for_pruning())

@@ -39,12 +39,17 @@ impl SolverPool {
         self.shared.bytes_in_use(&self.options)
     }
 
-    /// Calls `work` with a solver that has these limits for each board.
-    pub fn with<T>(&self, time: Option<Duration>, expansions: Option<u64>, work: impl FnOnce(&mut Solver) -> T) -> T {
+    /// Calls `work` with a solver that has these limits for each board, and this [`factor`](Options::factor).
+    pub fn with<T>(
+        &self,
+        (time, expansions): (Option<Duration>, Option<u64>),
+        factor: Option<f64>,
+        work: impl FnOnce(&mut Solver) -> T,
+    ) -> T {
         self.shared.calls.fetch_add(1, Relaxed);
         let (_busy, idle) = (Busy(&self.shared), lock(&self.idle).pop());
         let mut solver = idle.unwrap_or_else(|| Solver::sharing(self.options.clone(), self.shared.clone()));
-        (solver.options.time_limit, solver.options.node_limit) = (time, expansions);
+        (solver.options.time_limit, solver.options.node_limit, solver.options.factor) = (time, expansions, factor);
         let result = work(&mut solver);
         lock(&self.idle).push(solver);
         result

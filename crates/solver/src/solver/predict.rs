@@ -5,7 +5,7 @@ use slidepdb_puzzle::Board;
 use super::{Context, Solver, begin};
 use crate::sampling::Sampler;
 use crate::search::{LONGEST, Search};
-use crate::{Algorithm, Prediction, SolveError, SolveObserver};
+use crate::{Prediction, SolveError, SolveObserver};
 
 const LARGEST_BOUND: usize = LONGEST - 2;
 const TASK: &str = "sampling iterations";
@@ -26,7 +26,7 @@ impl Solver {
         seed: u64,
         observer: &dyn SolveObserver,
     ) -> Result<Prediction, SolveError> {
-        if matches!(self.options.algorithm, Algorithm::Beam | Algorithm::Rows) || bound > LARGEST_BOUND {
+        if !self.options.algorithm.proves() || bound > LARGEST_BOUND {
             let reason = format!("predictions are for auto, split and ida, up to the bound {LARGEST_BOUND}");
             return Err(Error::BadRequest(reason).into());
         }
@@ -55,7 +55,7 @@ impl Solver {
         sampler: &mut Sampler,
         observer: &dyn SolveObserver,
     ) -> Result<(), SolveError> {
-        while !search.is_over() && !observer.is_cancelled() && !sampler.is_vast() {
+        while !search.is_over(&self.options) && !observer.is_cancelled() && !sampler.is_vast() {
             let pruning = self.choose_tables(&mut search, Context::local(observer))?;
             let Some(lengths_left) = bound.checked_sub(search.solution.lower_bound) else { break };
             let (done, is_last) = (search.solution.iterations.len() as u64, lengths_left < 2);

@@ -57,8 +57,8 @@ impl Solver {
             self.spend(&search.endpoints.goal, checkpoint.expanded().saturating_sub(spent));
         }
         match reopened {
-            Err(SolveError::Tables(error @ Error::NoMemory { .. })) => {
-                observer.report(Event::Notice(&format!("{error}; the last iteration begins again, with what fits")));
+            Err(SolveError::Tables(error @ (Error::NoMemory { .. } | Error::NotStored { .. }))) => {
+                observer.report(Event::Notice(&format!("{error}; the last iteration begins again, with other tables")));
                 Ok(false)
             }
             reopened => {

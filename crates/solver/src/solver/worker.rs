@@ -2,18 +2,19 @@
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use slidepdb_pdb::{Error, Event, Observer};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::Board;
 
 use super::{Context, Solver, begin};
 use crate::checkpoint::Checkpoint;
 use crate::crew::{BoardEnd, Job, Report, Returned, Task, Unit, UnitOutcome};
+use crate::deadline::Deadline;
 use crate::kernel::table_sum::SumName;
 use crate::kernel::with_kernel;
 use crate::memo::lock;
 use crate::pass::{Endpoints, LimitMonitor};
 use crate::search::{Resources, Search};
-use crate::{Options, Progress, SolveError, SolveObserver};
+use crate::{Options, SolveError, SolveObserver};
 
 /// The time that a new worker searches for a task.
 const SHORTEST_SLICE: Duration = Duration::from_millis(200);
@@ -89,13 +90,13 @@ impl Worker {
             easy.map_or(Ok(()), |easy| easy.run(&mut search, &self.options, observer))?;
         }
         let before = paused.map_or(0, |checkpoint| checkpoint.expanded());
-        while !search.is_over() && (search.round.is_some() || search.next_cost() < ceiling) {
+        while !search.is_over(&self.options) && (search.round.is_some() || search.next_cost() < ceiling) {
             let mut state = self.state();
             let pruning = state.solver.choose_tables(&mut search, Context::local(observer))?;
-            let until = Until(*end.get_or_insert_with(|| Instant::now() + self.slice()), observer);
+            let until = Deadline::at(*end.get_or_insert_with(|| Instant::now() + self.slice()), observer);
             let resources = Resources::alone(&self.options, &pruning, state.solver.search_memory(), &until);
             drop(state);
-            if !search.is_over() {
+            if !search.is_over(&self.options) {
                 search.iterate(resources)?;
             }
         }
@@ -128,25 +129,6 @@ impl Worker {
 
     fn state(&self) -> MutexGuard<'_, WorkerState> {
         lock(&self.state)
-    }
-}
-
-/// An observer that also cancels a search at the end of a task's time.
-struct Until<'a>(Instant, &'a dyn SolveObserver);
-
-impl Observer for Until<'_> {
-    fn report(&self, event: Event<'_>) {
-        self.1.report(event);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        Instant::now() >= self.0 || self.1.is_cancelled()
-    }
-}
-
-impl SolveObserver for Until<'_> {
-    fn searching(&self, progress: &Progress) {
-        self.1.searching(progress);
     }
 }
 

@@ -9,6 +9,7 @@ use slidepdb_beam::{Effort, Shortener};
 
 pub use self::ida::short_distance;
 use crate::checkpoint::CheckpointSlot;
+use crate::options::longest_within;
 use crate::pass::LimitMonitor;
 use crate::search::{GROWTH, Search};
 use crate::{Algorithm, Iteration, Options, SolveObserver};
@@ -54,13 +55,13 @@ impl<'a> TablelessRun<'a> {
                 false
             }
             Algorithm::Auto | Algorithm::Beam => !self.shorten(search, memory, slot),
-            Algorithm::Ida | Algorithm::Split => {
+            Algorithm::Ida | Algorithm::Split | Algorithm::WeightedIda => {
                 self.prove(search, f64::INFINITY);
                 true
             }
         };
         Self::replay(search);
-        search.solution.stopped = is_cut_short && !search.solution.is_optimal();
+        search.solution.stopped = is_cut_short && !self.options.accepts(&search.solution);
         search.solution.time += self.started.elapsed();
     }
 
@@ -72,9 +73,8 @@ impl<'a> TablelessRun<'a> {
 
     /// What the limits have left.
     fn left(&self) -> Effort {
-        let (time, expansions) = self.monitor.left();
-        let work = if time.is_some() { f64::INFINITY } else { DEFAULT_WORK };
-        Effort { seconds: time.map_or(f64::INFINITY, |time| time.as_secs_f64()), work, expansions: expansions as f64 }
+        let work = if self.options.time_limit.is_some() { f64::INFINITY } else { DEFAULT_WORK };
+        Effort { work, ..self.monitor.effort_left() }
     }
 
     /// The expansions of IDA* that `share` of what the limits have left allows.
@@ -86,25 +86,23 @@ impl<'a> TablelessRun<'a> {
     fn prove(&self, search: &mut Search, budget: f64) {
         let budget = if self.options.algorithm == Algorithm::Beam { 0 } else { budget as u64 };
         let ends = (&search.endpoints.start, &search.endpoints.goal);
-        ida::deepen(ends, usize::MAX, budget, &self.monitor, &mut search.solution);
+        let best = search.solution.length().unwrap_or(0);
+        let most = (0..best).rfind(|&bound| longest_within(self.options.factor, bound) < best).unwrap_or(0);
+        ida::deepen(ends, most, budget, &self.monitor, &mut search.solution);
     }
 
     /// Runs beams until their effort is spent, and IDA* between them. A time limit is their effort, so reaching it cuts
     /// nothing short once a round of them has ended. Returns `false` if anything else has ended them.
     fn shorten(&self, search: &mut Search, memory: u64, slot: Option<CheckpointSlot<'_>>) -> bool {
         self.prove(search, self.proof_budget(PROOF_SHARE).min(FIRST_PROOF_EXPANSIONS));
-        if search.solution.is_optimal() || self.monitor.should_stop_after(0) {
+        if self.options.accepts(&search.solution) || self.monitor.should_stop_after(0) {
             return false;
         }
         let counts = [AtomicU64::new(0), AtomicU64::new(0)];
-        let should_stop = |expanded, generated| {
-            counts[0].fetch_add(expanded, Relaxed);
-            counts[1].fetch_add(generated, Relaxed);
-            self.monitor.should_stop_after(expanded)
-        };
+        let should_stop = self.monitor.counting_into(&counts);
         let mut shortener = Shortener::new(&search.endpoints.start, &search.endpoints.goal, memory, &should_stop);
         let (mut rounds, mut has_tried_last_proof) = (0, self.options.time_limit.is_none());
-        while let Some(shortener) = shortener.as_mut().filter(|_| !search.solution.is_optimal()) {
+        while let Some(shortener) = shortener.as_mut().filter(|_| !self.options.accepts(&search.solution)) {
             let solution = &mut search.solution;
             let (best, left) = (solution.moves.as_mut().expect("rows have solved it"), self.left());
             let (before, work) = (best.len(), left.work - shortener.work());
@@ -125,9 +123,12 @@ impl<'a> TablelessRun<'a> {
                 has_tried_last_proof = true;
             }
         }
-        let ([expanded, generated], bound) = (counts.map(AtomicU64::into_inner), search.solution.lower_bound);
+        let ([expanded, generated], bound) =
+            (counts.each_ref().map(|count| count.load(Relaxed)), search.solution.lower_bound);
         search.solution.iterations.push(Iteration { bound, split: false, expanded, generated });
-        !self.observer.is_cancelled() && self.monitor.left().1 > 0 && (rounds > 0 || !self.monitor.should_stop_after(0))
+        !self.observer.is_cancelled()
+            && self.left().expansions > 0.0
+            && (rounds > 0 || !self.monitor.should_stop_after(0))
     }
 }
 

@@ -8,4 +8,4 @@ mod tuning;
 #[cfg(test)]
 pub(crate) use self::cache::SumPlan;
 pub(crate) use self::cache::{SharedCache, TableCache};
-pub(crate) use self::setup::{GoalSetup, SPLIT_EXPANSIONS, time_for};
+pub(crate) use self::setup::{GoalSetup, SPLIT_EXPANSIONS, expansions_in, time_for};

@@ -81,7 +81,7 @@ impl GoalSetup {
 
     /// Takes the upgrades that the boards so far have paid for, and that serve any start.
     pub fn prepare(&mut self, options: &Options, cache: &mut TableCache, observer: &dyn Observer) -> Result<(), Error> {
-        let budget = self.budget(0);
+        let budget = self.budget(0, options);
         self.upgrade_tables(budget, cache, observer)?;
         add_fast_forms(&mut self.to_goal, &mut [], budget, options, cache)
     }
@@ -98,7 +98,7 @@ impl GoalSetup {
         observer: &dyn Observer,
     ) -> Result<(), SolveError> {
         // A board that has come this far mostly needs more than one further iteration.
-        let budget = self.budget(search.next_cost().saturating_mul(GROWTH / 2));
+        let budget = self.budget(search.next_cost().saturating_mul(GROWTH / 2), options);
         if search.choices == 0 && search.endpoints.credits().is_none() {
             self.give_sums(search, budget, options, cache, observer)?;
         }
@@ -124,14 +124,14 @@ impl GoalSetup {
             Algorithm::Auto if loses_words => search.next_cost() >= WIDE_SPLIT_EXPANSIONS,
             Algorithm::Auto | Algorithm::Beam => search.next_cost() >= SPLIT_EXPANSIONS,
             Algorithm::Split => true,
-            Algorithm::Ida | Algorithm::Rows => false,
+            Algorithm::Ida | Algorithm::WeightedIda | Algorithm::Rows => false,
         };
         if wants_split && to_start.is_empty() && self.to_goal.iter().all(TableSum::is_consistent) {
             // Tables that were given for one goal may have none for this start's blank.
             let plans = plans(&self.tables, &search.endpoints.start, options).unwrap_or_default();
             let affordable = |cost| cost <= budget || options.algorithm == Algorithm::Split;
             if plans.len() + self.to_goal.len() <= MAX_SUMS && cache.time_to_open(&plans).is_some_and(affordable) {
-                to_start = cache.open(&plans, observer)?;
+                to_start = cache.open_if_sound(&plans, observer)?.unwrap_or_default();
                 to_start.retain(TableSum::is_consistent);
                 changed |= !to_start.is_empty();
             }
@@ -170,7 +170,7 @@ impl GoalSetup {
         }
         let [to_goal, to_start] = &mut sums;
         if credits.is_none() {
-            add_fast_forms(to_goal, to_start, self.budget(foreseen), options, cache)?;
+            add_fast_forms(to_goal, to_start, self.budget(foreseen, options), options, cache)?;
         }
         let mut endpoints =
             Endpoints { estimates: search.estimates_for([to_goal, to_start])?, ..search.endpoints.clone() };
@@ -181,8 +181,9 @@ impl GoalSetup {
         Ok(Some(endpoints).filter(|endpoints| endpoints.credits() == credits))
     }
 
-    fn budget(&self, foreseen: u64) -> Duration {
-        NEGLIGIBLE_COST + time_for(self.spent.saturating_add(foreseen))
+    fn budget(&self, foreseen: u64, options: &Options) -> Duration {
+        let earned = time_for(self.spent.saturating_add(foreseen));
+        NEGLIGIBLE_COST + earned.min(options.most_for_upgrades().unwrap_or(Duration::MAX))
     }
 
     /// Moves to the largest tables that cost at most `budget`, and says whether there were any.
@@ -194,7 +195,10 @@ impl GoalSetup {
     ) -> Result<bool, Error> {
         let affordable = |(_, plans): &(_, Vec<SumPlan>)| cache.time_to_open(plans).is_some_and(|cost| cost <= budget);
         let Some(rung) = self.larger.iter().position(affordable) else { return Ok(false) };
-        self.to_goal = cache.open(&self.larger[rung].1, observer)?;
+        let Some(sums) = cache.open_if_sound(&self.larger[rung].1, observer)? else {
+            return self.upgrade_tables(budget, cache, observer);
+        };
+        self.to_goal = sums;
         self.tables = vec![self.larger[rung].0.clone()];
         self.larger.truncate(rung);
         Ok(true)
@@ -204,6 +208,11 @@ impl GoalSetup {
 /// Roughly how long all threads take for that many `expansions` by ranked lookups.
 pub(crate) fn time_for(expansions: u64) -> Duration {
     Duration::from_secs_f64(expansions as f64 * EXPANSION_SECONDS / rayon::current_num_threads() as f64)
+}
+
+/// The inverse of [`time_for`].
+pub(crate) fn expansions_in(time: Duration) -> u64 {
+    (time.as_secs_f64() / EXPANSION_SECONDS * rayon::current_num_threads() as f64) as u64
 }
 
 fn plans(tables: &[TableSet], goal: &Board, options: &Options) -> Result<Vec<SumPlan>, Error> {

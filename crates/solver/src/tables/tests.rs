@@ -55,7 +55,7 @@ fn a_hard_board_gets_partitions_from_the_library_and_credit_which_its_checkpoint
         resumed.endpoints.credits() == search.endpoints.credits()
             && resumed.endpoints.tables().eq(search.endpoints.tables())
     );
-    while !resumed.is_over() {
+    while !resumed.is_over(&Options::default()) {
         resumed.iterate(Resources::alone(&options, &pruning, 1 << 20, &Silent)).unwrap();
     }
     assert!(resumed.solution.is_optimal() && resumed.solution.length() == Some(57));

@@ -80,9 +80,10 @@ impl Tuner<'_> {
         if !self.cache.can_afford_with_words(&plans.concat(), self.budget / CHOICE_BUDGET_DIVISOR) {
             return Ok(false);
         }
-        let sums = [self.cache.open(&plans[0], self.observer)?, self.cache.open(&plans[1], self.observer)?];
+        let Some(mut to_goal) = self.cache.open_if_sound(&plans.concat(), self.observer)? else { return Ok(false) };
+        let to_start = to_goal.split_off(plans[0].len());
         terms_of(&mut search.endpoints).into_iter().for_each(|term| (term.credit, term.words) = (None, None));
-        search.choose_sums([&sums[0], &sums[1]], self.pruning, self.width(CHOICES[due - 1].1))?;
+        search.choose_sums([&to_goal, &to_start], self.pruning, self.width(CHOICES[due - 1].1))?;
         check_cancelled(self.observer)?;
         search.choices = due;
         Ok(true)

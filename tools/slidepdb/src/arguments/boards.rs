@@ -99,7 +99,24 @@ impl InputArguments {
     }
 
     pub fn open(&self, engine: &Engine) -> Result<Input> {
-        Input::open(self.input.as_deref().unwrap_or_default(), engine.layout(), self.positions)
+        Input::open(self.input.as_deref().unwrap_or_default(), engine, self.positions)
+    }
+}
+
+/// What is asked of each board's length.
+#[derive(clap::Args)]
+pub struct LengthArguments {
+    /// End as soon as the solution is proven to be at most this many times the shortest, such as 1.1
+    #[arg(long, value_name = "FACTOR")]
+    within: Option<f64>,
+    /// Compare each length with this column of the input; a difference gives status 1
+    #[arg(long, value_name = "COLUMN")]
+    expect: Option<String>,
+}
+
+impl LengthArguments {
+    pub fn add_to(&self, request: &mut Request) {
+        (request.within, request.expect) = (self.within, self.expect.clone());
     }
 }
 

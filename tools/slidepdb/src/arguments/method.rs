@@ -1,11 +1,12 @@
 //! How to search, and for how long.
 use std::time::Duration;
 
+use clap::ArgAction::Set;
 use slidepdb_engine::{KernelChoice, Limits, MoveOrder, Named, Request, Ties, defaults};
 
 use super::{MemoryArgument, TableArguments, choice, parse_seconds};
 
-/// All about a search but its algorithm and its heuristic.
+/// All about a search but its algorithm and its heuristic. Only `compare` lets the lists have several values.
 #[derive(clap::Args)]
 pub struct MethodArguments {
     #[command(flatten)]
@@ -27,15 +28,15 @@ pub struct MethodArguments {
         Ties::default().name()
     ))]
     ties: Option<Ties>,
-    #[arg(long, value_name = "W", help_heading = "Textbook")]
-    #[arg(help = format!("What weighted A* multiplies h by [default: {}]", defaults::WEIGHT))]
-    weight: Option<f64>,
-    #[arg(long, value_name = "N", help_heading = "Textbook")]
+    #[arg(long, value_name = "W", action = Set, help_heading = "Textbook")]
+    #[arg(help = format!("What weighted A* and IDA* multiply h by [default: {}]", defaults::WEIGHT))]
+    pub weight: Vec<f64>,
+    #[arg(long, value_name = "N", action = Set, help_heading = "Textbook")]
     #[arg(help = format!(
         "The nodes that a beam keeps at each depth [default: {}; with tables, ever more]",
         defaults::BEAM_WIDTH
     ))]
-    beam_width: Option<usize>,
+    pub beam_width: Vec<usize>,
     /// The seed of whatever is random [default: 0]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -68,8 +69,8 @@ impl MethodArguments {
         request.limits = Limits::default().time(self.time_limit).nodes(self.node_limit);
         request.move_order = self.move_order;
         request.ties = self.ties;
-        request.weight = self.weight;
-        request.beam_width = self.beam_width;
+        request.weight = self.weight.first().copied();
+        request.beam_width = self.beam_width.first().copied();
         request.seed = self.seed;
         request.pruning = self.pruning;
         request.pathmax = (self.pathmax || self.no_pathmax).then_some(self.pathmax);

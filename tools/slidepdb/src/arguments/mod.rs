@@ -10,7 +10,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use slidepdb_engine::{Named, Request, Spelling, defaults, text};
 
 pub use self::boards::{
-    GoalArgument, InputArguments, MetricArgument, MovesArgument, ObjectiveArguments, PuzzleArguments, SolutionArguments,
+    GoalArgument, InputArguments, LengthArguments, MetricArgument, MovesArgument, ObjectiveArguments, PuzzleArguments,
+    SolutionArguments,
 };
 pub use self::method::MethodArguments;
 pub use self::study::{SamplingArguments, StudyArguments};

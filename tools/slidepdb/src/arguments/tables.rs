@@ -9,6 +9,9 @@ pub struct TableArguments {
     /// files add up to one partition, and the maximum over partitions is taken
     #[arg(long, value_name = "T")]
     tables: Vec<PathBuf>,
+    /// Build nothing in the store, and make do with what is there; --time-limit then bounds all the work
+    #[arg(long)]
+    no_build: bool,
     /// The kind of tables to build: zero-aware or classic
     #[arg(long, default_value_t, help_heading = "Research")]
     kind: Kind,
@@ -23,6 +26,7 @@ pub struct TableArguments {
 impl TableArguments {
     pub fn add_to(&self, request: &mut Request) {
         request.tables.extend_from_slice(&self.tables);
+        request.no_build = self.no_build;
         (request.kind, request.no_reflection, request.dual) = (self.kind, self.no_reflection, self.dual);
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use slidepdb_engine::{Algorithm, Engine, HeuristicName, Named, Observer, defaults};
 
-use crate::arguments::{InputArguments, MethodArguments, choice};
+use crate::arguments::{InputArguments, LengthArguments, MethodArguments, choice};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::files;
@@ -16,10 +16,18 @@ use crate::output::{Format, Output};
     mut_arg("time_limit", |limit| {
         limit.help(format!("Stop each search after this long [default: {}]", defaults::COMPARE_TIME_LIMIT.as_secs()))
     }),
+    mut_arg("weight", |weight| {
+        as_list(weight, "weights")
+            .help(format!("The weights of weighted A* and IDA*, with commas between them [default: {}]", defaults::WEIGHT))
+    }),
+    mut_arg("beam_width", |width| {
+        as_list(width, "beam-widths").help("The widths of beams, with commas between them [default: with tables, ever more]")
+    }),
     after_help = "\
 Examples:
   slidepdb compare 724/506/831 --plot comparison.svg
-  slidepdb compare boards.txt --algorithm astar,ida --heuristic manhattan,walking,tables --format csv"
+  slidepdb compare boards.txt --algorithm astar,ida --heuristic manhattan,walking,tables --format csv
+  slidepdb compare boards.txt --algorithm weighted-ida,beam --weight 1.2,1.5,2 --beam-width 10,100 --plot curves.svg"
 )]
 pub struct Arguments {
     #[command(flatten)]
@@ -41,22 +49,31 @@ pub struct Arguments {
     heuristic: Vec<HeuristicName>,
     #[command(flatten)]
     method: MethodArguments,
+    #[command(flatten)]
+    length: LengthArguments,
     /// Also draw the table as a chart
     #[arg(long, visible_alias = "out", value_name = "FILE.svg")]
     plot: Option<PathBuf>,
 }
 
+fn as_list(argument: clap::Arg, alias: &'static str) -> clap::Arg {
+    argument.action(clap::ArgAction::Append).value_delimiter(',').visible_alias(alias)
+}
+
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.input.puzzle.request()?;
     arguments.method.add_to(&mut request);
+    arguments.length.add_to(&mut request);
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
     files::check(&engine, &[&arguments.plot], &arguments.input.files())?;
     files::check_format(&arguments.plot, files::SVG)?;
-    let mut comparison = engine.compare(&arguments.algorithm, &arguments.heuristic)?;
-    let (mut output, mut status, mut has_hit_a_limit) = (Output::new(format), Status::Done, false);
+    let MethodArguments { weight, beam_width, .. } = &arguments.method;
+    let mut comparison = engine.compare_with_lists(&arguments.algorithm, &arguments.heuristic, weight, beam_width)?;
+    let (mut output, mut status, mut of_runs) = (Output::new(format), Status::Done, Status::Done);
     arguments.input.open(&engine)?.for_each(&console, |instance| {
         status.skip_bad_board(comparison.add(&instance, &console, |run| {
-            has_hit_a_limit |= run.has_hit_a_limit;
+            let is_unexpected = run.expected.is_some_and(|expected| expected.differs_from(run.length));
+            of_runs = of_runs.max(Status::of_limit(run.has_hit_a_limit)).max(Status::of_lengths(is_unexpected));
             Ok(output.print_record(&run)?)
         }))?;
         Ok(())
@@ -65,5 +82,5 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         output.print_table(&comparison.table())?;
         files::write(arguments.plot.as_ref(), || comparison.plot())?;
     }
-    Ok(status.max(Status::of_limit(has_hit_a_limit || console.is_cancelled())))
+    Ok(status.max(of_runs).max(Status::of_limit(console.is_cancelled())))
 }

@@ -31,6 +31,9 @@ pub struct Arguments {
     /// How many partitions to try
     #[arg(long, value_name = "N", default_value_t = defaults::CANDIDATES)]
     candidates: usize,
+    /// Try all partitions whose patterns are each connected, in place of a local search; at most --candidates
+    #[arg(long)]
+    connected: bool,
     /// How many of the best to confirm
     #[arg(long, value_name = "N", default_value_t = defaults::CONFIRMED_PARTITIONS)]
     top: usize,
@@ -65,6 +68,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     (search.shape, search.checkpoint) = (arguments.shape.clone(), arguments.checkpoint.clone());
     (search.candidates, search.samples) = (Some(arguments.candidates), settings.samples);
     (search.collection, search.is_to_be_confirmed) = (arguments.collection, true);
+    search.connected = arguments.connected;
     let ranking = engine.search_partitions(&search, &console)?;
     say(&format!("note: {} partitions were tried", ranking.partitions().len()));
     files::write(arguments.out.as_ref(), || ranking.file())?;

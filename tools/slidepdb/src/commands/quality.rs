@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use slidepdb_engine::{Algorithm, Engine, Lookups, Observer, QualityRequest, Size, StudyRow};
 
-use crate::arguments::{GoalArgument, MethodArguments, SamplingArguments, choice};
+use crate::arguments::{GoalArgument, LengthArguments, MethodArguments, SamplingArguments, choice};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::input::Input;
@@ -57,12 +57,14 @@ pub struct Arguments {
     positions: bool,
     #[command(flatten)]
     method: MethodArguments,
+    #[command(flatten)]
+    length: LengthArguments,
 }
 
 /// Has the options of a search require `--boards`, since sampled boards are always solved by the papers' IDA*.
 fn with_boards_alone(argument: clap::Arg) -> clap::Arg {
-    let of_searches =
-        "time_limit node_limit move_order ties weight beam_width pruning pathmax no_pathmax full_iteration kernel";
+    let of_searches = "time_limit node_limit move_order ties weight beam_width pruning pathmax no_pathmax \
+                       full_iteration kernel within expect";
     if of_searches.split(' ').any(|id| argument.get_id() == id) {
         argument.requires("boards").help_heading("Benchmarks")
     } else {
@@ -73,6 +75,7 @@ fn with_boards_alone(argument: clap::Arg) -> clap::Arg {
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.goal.request(arguments.size)?;
     arguments.method.add_to(&mut request);
+    arguments.length.add_to(&mut request);
     request.algorithm = arguments.algorithm;
     let (engine, console) = (Engine::new(request)?, Console::catching_interrupts()?);
     let (plot, boards) = (&arguments.sampling.plot, arguments.boards.as_deref());
@@ -89,7 +92,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     };
 
     let (mut benchmark, mut output, mut status) = (engine.benchmark(&quality)?, Output::new(format), Status::Done);
-    Input::open(boards, engine.layout(), arguments.positions)?
+    Input::open(boards, &engine, arguments.positions)?
         .for_each(&console, |instance| Ok(status.skip_bad_board(benchmark.add(&instance, &console)).map(drop)?))?;
     let ended = benchmark.run(arguments.checkpoint.as_deref(), &console, |row| match arguments.per_board {
         true => Ok(row.runs.iter().try_for_each(|run| output.print_record(run))?),
@@ -101,5 +104,6 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     }
     ended?;
     files::write(plot.as_ref().filter(|_| !benchmark.rows().is_empty()), || benchmark.plot())?;
+    let status = status.max(Status::of_lengths(benchmark.has_unexpected_lengths()));
     Ok(status.max(Status::of_limit(benchmark.has_hit_a_limit() || console.is_cancelled())))
 }

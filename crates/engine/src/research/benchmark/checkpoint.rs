@@ -11,7 +11,7 @@ use slidepdb_research::{Journal, JournalKind};
 use super::BenchmarkRun;
 use super::search::Prepared;
 use crate::answer::status_of;
-use crate::{Algorithm, Answer, Error, Named, Request, Result};
+use crate::{Algorithm, Answer, Error, Expected, Named, Request, Result};
 
 const KIND: JournalKind = JournalKind {
     first_line: "slidepdb benchmark 1",
@@ -46,7 +46,7 @@ impl From<&Answer> for Outcome {
 }
 
 impl Outcome {
-    pub fn into_run(self, heuristic: &str, id: &str, estimate: usize) -> BenchmarkRun {
+    pub fn into_run(self, heuristic: &str, id: &str, estimate: usize, expected: Option<Expected>) -> BenchmarkRun {
         let Self { length, lower_bound, expanded, generated, nanoseconds, stopped } = self;
         BenchmarkRun {
             heuristic: heuristic.into(),
@@ -59,6 +59,7 @@ impl Outcome {
             generated,
             seconds: nanoseconds as f64 / 1e9,
             stopped,
+            expected,
         }
     }
 }
@@ -115,6 +116,7 @@ fn settings(request: &Request, algorithm: Algorithm) -> String {
         "weight": request.weight,
         "beam_width": request.beam_width,
         "seed": request.seed,
+        "within": request.within,
     });
     settings.as_object_mut().into_iter().for_each(|settings| settings.retain(|_, value| !value.is_null()));
     settings.to_string()

@@ -15,7 +15,7 @@ use self::checkpoint::FinishedRuns;
 pub use self::row::{BenchmarkRow, BenchmarkRun};
 use crate::instance::Target;
 use crate::method::Guidance;
-use crate::{Algorithm, Engine, Error, ErrorKind, Instance, QualityRequest, Request, Result};
+use crate::{Algorithm, Engine, Error, ErrorKind, Expected, Instance, QualityRequest, Request, Result};
 
 /// What a board takes beside its id and its tiles, and what each of its runs takes, with its line of a table.
 const BOARD_BYTES: u64 = 200;
@@ -28,8 +28,8 @@ pub struct Benchmark<'a> {
     algorithm: Algorithm,
     /// The goal of the first board.
     target: Option<Arc<Target>>,
-    /// Each board's id, and the board with its tiles named for that goal.
-    boards: Vec<(String, Board)>,
+    /// Each board's id, the board with its tiles named for that goal, and what is expected of it.
+    boards: Vec<(String, Board, Option<Expected>)>,
     /// The memory that the boards and their runs take.
     held: u64,
     rows: Vec<BenchmarkRow>,
@@ -59,8 +59,10 @@ impl Benchmark<'_> {
     /// the blank in one cell.
     ///
     /// # Errors
-    /// The board is [invalid or unsolvable](Error::is_of_one_board) or does not go with the first.
+    /// The board is [invalid or unsolvable](Error::is_of_one_board) or does not go with the first, or it lacks the
+    /// column that the request expects.
     pub fn add(&mut self, instance: &Instance, observer: &dyn Observer) -> Result<()> {
+        self.engine.require_column(std::slice::from_ref(instance))?;
         let (board, own) = self.engine.solvable(instance, observer)?;
         let first = self.target.get_or_insert_with(|| own.clone()).clone();
         let (own_goal, goal) = (own.puzzle.goal(), first.puzzle.goal());
@@ -79,7 +81,7 @@ impl Benchmark<'_> {
         self.held += BOARD_BYTES + 2 * own_bytes + most_rows as u64 * (RUN_BYTES + 2 * own_bytes);
         // Boards beyond the memory are only counted, so that `run` can say what all of them need.
         if self.fits_memory() {
-            self.boards.push((instance.id.clone(), board.renamed(own_goal, goal)));
+            self.boards.push((instance.id.clone(), board.renamed(own_goal, goal), self.engine.expected(instance)?));
         }
         Ok(())
     }
@@ -128,6 +130,10 @@ impl Benchmark<'_> {
                 let runs = self.runs_of(&prepared, &target, &mut finished, observer, report);
                 report(self.boards.len());
                 let runs = runs?.ok_or(pdb::Error::Cancelled)?;
+                for run in &runs {
+                    let name = format_args!("{} with {}", run.id, run.heuristic);
+                    run.expected.unwrap_or_default().note_difference(name, run.length, observer);
+                }
                 let row = BenchmarkRow::new(&prepared, goal, runs, self.rows.first());
                 deliver(self.rows.push_mut(row))?;
             }
@@ -143,6 +149,11 @@ impl Benchmark<'_> {
     /// Whether a limit has stopped any run.
     pub fn has_hit_a_limit(&self) -> bool {
         self.rows.iter().any(|row| row.stopped > 0)
+    }
+
+    /// Whether any run has another length than the [expected](BenchmarkRun::expected) one.
+    pub fn has_unexpected_lengths(&self) -> bool {
+        self.rows.iter().flat_map(|row| &row.runs).any(|run| run.expected.unwrap_or_default().differs_from(run.length))
     }
 
     fn fits_memory(&self) -> bool {

@@ -4,11 +4,8 @@ use slidepdb_research::Interval;
 use super::row::paired;
 use super::{Benchmark, BenchmarkRow, BenchmarkRun};
 use crate::Tabulation;
-use crate::chart::{Axis, Chart, Joining, Series, draw_joined};
+use crate::chart::{Axis, Chart, Joining, LEAST_SECONDS, Series, draw_joined};
 use crate::text::{bytes, marked, short};
-
-/// Where a logarithmic axis has a time of 0.
-const LEAST_SECONDS: f64 = 1e-7;
 
 impl Benchmark<'_> {
     /// The number of boards, their size and goal, and the algorithm, in words.

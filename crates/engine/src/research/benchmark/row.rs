@@ -5,7 +5,7 @@ use slidepdb_puzzle::Board;
 use slidepdb_research::Interval;
 
 use super::search::Prepared;
-use crate::{Algorithm, Named, Status};
+use crate::{Algorithm, Expected, Named, Status};
 
 /// One board with one heuristic. It serialises to the JSON line of `slidepdb quality --boards --per-board`.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +31,9 @@ pub struct BenchmarkRun {
     pub seconds: f64,
     /// Whether a limit has ended the search, so that its work is only a part.
     pub stopped: bool,
+    /// What the input gives as the length, if the request names a column for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Expected>,
 }
 
 /// One heuristic over all boards. It serialises to the JSON line of `slidepdb quality --boards`.

@@ -7,7 +7,7 @@ use slidepdb_solver::{SolveObserver, Solver};
 use super::checkpoint::FinishedRuns;
 use super::{Benchmark, BenchmarkRun};
 use crate::instance::Target;
-use crate::method::{Guidance, Library, Method, is_small, solver_option};
+use crate::method::{Guidance, Library, Method, is_small, solver_option, suits_solver};
 use crate::request::Setting;
 use crate::research::quality::Contender;
 use crate::textbook::OpenHeuristic;
@@ -30,19 +30,23 @@ pub(super) struct Prepared {
 
 /// Whether `setting` has an effect on a benchmark's row of `method`.
 pub(super) fn reads(method: Method, setting: Setting, request: &Request, goal: &Board) -> bool {
-    !matches!(setting, Setting::AllSolutions | Setting::CountSolutions) && method.reads(setting, request, goal.size())
+    match setting {
+        Setting::Expect => true,
+        Setting::AllSolutions | Setting::CountSolutions => false,
+        _ => method.reads(setting, request, goal.size()),
+    }
 }
 
 impl Benchmark<'_> {
     /// The solver takes every heuristic that it can, so that all rows count their nodes in one way.
     pub(super) fn method(&self, guidance: Guidance, goal: &Board) -> Result<Method> {
         let request = &self.engine.request;
-        let suits_solver = match self.algorithm {
-            Algorithm::Auto | Algorithm::Ida => true,
-            Algorithm::Beam => guidance == Guidance::TABLES && request.beam_width.is_none(),
-            _ => guidance == Guidance::TABLES,
-        };
-        let is_solvers = suits_solver && request.move_order.is_none() && is_small(Some(goal.size()));
+        let (size, tuning) = (Some(goal.size()), (request.weight, request.beam_width));
+        let takes_guidance = guidance == Guidance::TABLES || matches!(self.algorithm, Algorithm::Auto | Algorithm::Ida);
+        let is_solvers = takes_guidance
+            && is_small(size)
+            && request.move_order.is_none()
+            && suits_solver(request, self.algorithm, size, tuning);
         match (Method::on_solver(self.algorithm, guidance).filter(|_| is_solvers), solver_option(request, false)) {
             (Some(method), _) => Ok(method),
             (None, None) => Method::in_textbook(self.algorithm, guidance),
@@ -63,7 +67,7 @@ impl Benchmark<'_> {
         contender.options = contender.options.beside(self.held);
         let (options, mut identity) = (&contender.options, contender.name.clone());
         let estimates_of = |heuristic: &dyn Heuristic| {
-            let boards: Vec<Board> = self.boards.iter().map(|(_, board)| board.clone()).collect();
+            let boards: Vec<Board> = self.boards.iter().map(|(_, board, _)| board.clone()).collect();
             let mut estimates = vec![0; boards.len()];
             heuristic.estimate_all(&boards, &mut estimates);
             estimates
@@ -110,7 +114,9 @@ impl Benchmark<'_> {
         })?;
         let runs = outcomes.into_iter().zip(&self.boards).zip(&prepared.estimates);
         Ok(runs
-            .map(|((outcome, (id, _)), &estimate)| Some(outcome?.into_run(&prepared.contender.name, id, estimate)))
+            .map(|((outcome, (id, _, expected)), &estimate)| {
+                Some(outcome?.into_run(&prepared.contender.name, id, estimate, *expected))
+            })
             .collect())
     }
 
@@ -134,15 +140,15 @@ impl Benchmark<'_> {
         if let Library::Textbook(algorithm) = method.library {
             let (heuristic, bytes) = contender.options.heuristic_with_bytes(goal, observer)?;
             let open = OpenHeuristic { heuristic, tables: Vec::new(), bytes };
-            let search = engine.search(algorithm, engine.request.limits);
+            let search = engine.search((*method, algorithm), engine.request.limits);
             let search = search.memory(Some(engine.memory().beside(self.held + bytes).left()));
             return groups.flatten().take_while(|_| !observer.is_cancelled()).try_for_each(|&place| {
                 let outcome = search.run(&engine.problem(&target.puzzle, board(place), &open), observer);
                 deliver(place, answer(place).with_outcome(outcome, method.algorithm))
             });
         }
-        let mut solver =
-            Solver::new(contender.options.clone().algorithm(method.algorithm.on_solver().unwrap_or_default()));
+        let options = contender.options.clone().factor(method.factor(&engine.request, goal.size()));
+        let mut solver = Solver::new(options.algorithm(method.algorithm.on_solver().unwrap_or_default()));
         groups.try_for_each(|group| {
             let boards: Vec<Board> = group.iter().map(|&place| board(place).clone()).collect();
             let (mut places, mut delivered) = (group.iter(), Ok(()));

@@ -138,7 +138,7 @@ impl<'a> WordsKernel<'a> {
         let mut terms = space.sums().flat_map(|(estimate, _)| &estimate.sum.terms);
         let shape = match (space.ahead.len(), space.behind.len(), cache.is_credited()) {
             (..=2, 0, false) => Shape::TwoSums,
-            (..=4, 0, false) | (2, 2, false) => Shape::FourSums,
+            (..=4, 0, false) | (2, 2, false) if !space.is_weighted => Shape::FourSums,
             (2, 2, true) => Shape::Credited,
             _ => return None,
         };

@@ -16,10 +16,15 @@ use crate::pass::Endpoints;
 const LARGER_CACHES: [(u64, u64); 2] = [(1_000_000_000, 1 << 26), (50_000_000, 1 << 25)];
 
 impl TableCache {
-    /// How long building the flags of `terms` would take, or `None` if those and their credited words do not fit.
+    /// How long building the flags of `terms` would take, or `None` if those cannot be had, or they and their
+    /// credited words do not fit.
     pub fn time_to_add_credit(&self, terms: &[&mut Term]) -> Option<Duration> {
         let (bytes, time) = self.cost_of_flags(terms);
-        (bytes + self.least_bytes_of_credited_words(terms) <= self.room()).then_some(time)
+        let can_be_had = |term: &&mut Term| {
+            self.store_for_flags(&term.table).is_none_or(|store| store.builds() || self.has_stored_flags(&term.table))
+        };
+        (terms.iter().all(can_be_had) && bytes + self.least_bytes_of_credited_words(terms) <= self.room())
+            .then_some(time)
     }
 
     /// Refuses credit for `terms` if even their flags do not fit.
@@ -32,7 +37,7 @@ impl TableCache {
         let (mut time, mut kept, mut building) = (Duration::ZERO, 0, 0);
         for table in distinct_tables(terms).iter().filter(|table| !self.flags.contains_key(&table.info().hash())) {
             let (store, bytes) = (self.store_for_flags(table), OvershootFlags::bytes_for(table.spec()));
-            if !store.is_some_and(|store| store.flags_path(table.info()).exists()) {
+            if !self.has_stored_flags(table) {
                 let (memory, building_time) = OvershootFlags::cost_to_build(table.spec());
                 (time, building) = (time + building_time, building.max(memory));
                 kept += if store.is_some_and(|store| store.has_room_for(bytes)) { 0 } else { bytes };
@@ -72,8 +77,8 @@ impl TableCache {
     ) -> Result<(), Error> {
         let wanted = wanted.intersection(Overshoots::stored_for(term.table.spec()));
         let mut credit = Credit::default();
-        if !wanted.is_empty() {
-            let flags = self.open_flags(&term.table, wanted, observer)?;
+        let opened = (!wanted.is_empty()).then(|| self.open_flags(&term.table, wanted, observer)).transpose();
+        if let Some(flags) = self.unless_damaged(opened)?.flatten() {
             credit.types = wanted.without(flags.at(&term.table, &term.view, other_end, wanted));
             flags.release();
             credit.flags = Some(flags);
@@ -123,6 +128,10 @@ impl TableCache {
     fn least_bytes_of_credited_words(&self, terms: &[&mut Term]) -> u64 {
         let merged: u64 = terms.iter().map(|term| CreditedBits::bytes_for(term.table.spec())).sum();
         merged + self.cost_of_sources(terms).0 + WordCache::bytes_for(WordCache::LEAST_PLACES, true)
+    }
+
+    fn has_stored_flags(&self, table: &Table) -> bool {
+        self.store_for_flags(table).is_some_and(|store| self.has_file(store.flags_path(table.info())))
     }
 
     fn store_for_flags(&self, table: &Table) -> Option<&Store> {

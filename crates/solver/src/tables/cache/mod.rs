@@ -3,6 +3,7 @@ mod credit;
 mod shared;
 mod words;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -50,6 +51,8 @@ pub(crate) struct TableCache {
     /// Whether it stands in for a cache that another thread is using. It then opens small tables, and makes nothing
     /// else.
     is_stand_in: bool,
+    /// The files that were found damaged, in a store that builds nothing.
+    damaged: Vec<PathBuf>,
     /// By their table's hash.
     by_order: FxHashMap<u64, Arc<ByOrder>>,
     flags: FxHashMap<u64, Arc<OvershootFlags>>,
@@ -74,6 +77,7 @@ impl TableCache {
             memory,
             tables: Arc::default(),
             is_stand_in: false,
+            damaged: Vec::new(),
             by_order: FxHashMap::default(),
             flags: FxHashMap::default(),
             cached: None,
@@ -88,16 +92,19 @@ impl TableCache {
         (self.memory.left() / 8).min(512 << 20)
     }
 
-    /// How long opening `plans` would take, or `None` if their tables do not fit in memory.
+    /// How long opening `plans` would take, or `None` if their tables do not fit in memory, or cannot be had.
     pub fn time_to_open(&self, plans: &[SumPlan]) -> Option<Duration> {
         let missing = self.missing_tables(plans);
         if missing.is_empty() {
             return Some(Duration::ZERO);
         }
         let room = self.room().checked_sub(missing.iter().map(|spec| spec.bytes()).sum())?;
-        let to_build = missing.into_iter().filter(|&spec| !self.is_in_store(spec));
-        let builds = to_build.map(|spec| Builder::new(spec).plan());
-        builds.map(|plan| (plan.memory <= room + plan.disk + self.search_memory()).then_some(plan.time)).sum()
+        let time_to_build = |spec| {
+            let (plan, is_made) =
+                (Builder::new(spec).plan(), self.store_for(spec).is_none_or(|store| store.makes(spec)));
+            (is_made && plan.memory <= room + plan.disk + self.search_memory()).then_some(plan.time)
+        };
+        missing.into_iter().filter(|&spec| !self.is_in_store(spec)).map(time_to_build).sum()
     }
 
     /// What a checkpoint calls the sum of `plan`.
@@ -128,6 +135,29 @@ impl TableCache {
         Ok(plans.iter().map(|plan| TableSum { terms: plan.terms.iter().map(term).collect() }).collect())
     }
 
+    /// As [`open`](Self::open), but `None` if a table is damaged in a store that builds nothing. That table then counts
+    /// as missing.
+    pub fn open_if_sound(
+        &mut self,
+        plans: &[SumPlan],
+        observer: &dyn Observer,
+    ) -> Result<Option<Vec<TableSum>>, Error> {
+        let opened = self.open(plans, observer);
+        self.unless_damaged(opened)
+    }
+
+    fn unless_damaged<T>(&mut self, opened: Result<T, Error>) -> Result<Option<T>, Error> {
+        match opened {
+            Err(Error::NotStored { path }) => self.damaged.push(path),
+            opened => return opened.map(Some),
+        }
+        Ok(None)
+    }
+
+    fn has_file(&self, path: PathBuf) -> bool {
+        path.exists() && !self.damaged.contains(&path)
+    }
+
     fn spec_for(&self, view: &View) -> TableSpec {
         TableSpec::new(view.pattern(), self.kind, self.kind.default_encoding())
             .expect("a default encoding fits its kind")
@@ -138,7 +168,7 @@ impl TableCache {
     }
 
     fn is_in_store(&self, spec: TableSpec) -> bool {
-        self.store_for(spec).is_some_and(|store| store.table_path(spec).exists())
+        self.store_for(spec).is_some_and(|store| self.has_file(store.table_path(spec)))
     }
 
     fn missing_tables(&self, plans: &[SumPlan]) -> Vec<TableSpec> {

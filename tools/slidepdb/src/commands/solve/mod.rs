@@ -8,7 +8,9 @@ use anyhow::Result;
 use slidepdb_engine::{Algorithm, Call, Checkpoint, Engine, HeuristicName, Observer, defaults};
 
 use self::report::Report;
-use crate::arguments::{InputArguments, MethodArguments, MovesArgument, ObjectiveArguments, choice, parse_seconds};
+use crate::arguments::{
+    InputArguments, LengthArguments, MethodArguments, MovesArgument, ObjectiveArguments, choice, parse_seconds,
+};
 use crate::console::{Console, say};
 use crate::exit::Status;
 use crate::output::Format;
@@ -20,6 +22,7 @@ Examples:
   slidepdb solve \"7 2 4/5 0 6/8 3 1\" --goal last
   slidepdb solve boards.csv --tables 7-8 --format json
   slidepdb solve boards.csv --goal last --only 1-4 --metric multi --moves tile --runs
+  slidepdb solve korf50.csv --within 1.1 --time-limit 2 --no-build
   slidepdb solve hard.txt --time-limit 60 --checkpoint hard.checkpoint
   slidepdb solve 724/506/831 --algorithm astar --heuristic manhattan")]
 pub struct Arguments {
@@ -27,6 +30,8 @@ pub struct Arguments {
     input: InputArguments,
     #[command(flatten)]
     objective: ObjectiveArguments,
+    #[command(flatten)]
+    length: LengthArguments,
     /// How to search [default: auto]
     #[arg(long, value_parser = choice::<Algorithm>(), ignore_case = true)]
     algorithm: Option<Algorithm>,
@@ -87,6 +92,7 @@ impl Shard {
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut request = arguments.input.puzzle.request()?;
     arguments.method.add_to(&mut request);
+    arguments.length.add_to(&mut request);
     arguments.objective.add_to(&mut request);
     (request.algorithm, request.heuristic) = (arguments.algorithm, arguments.heuristic);
     (request.all_solutions, request.count_solutions) = (arguments.all_solutions, arguments.count_solutions);

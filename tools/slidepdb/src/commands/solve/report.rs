@@ -36,6 +36,7 @@ impl<'a> Report<'a> {
         self.boards += 1;
         self.status =
             self.status.max(answer.error.as_ref().map_or(Status::of_limit(answer.has_hit_a_limit()), Status::of));
+        self.status = self.status.max(Status::of_lengths(answer.is_unexpected()));
         if answer.is_optimal() {
             self.totals.boards += 1;
             self.totals.moves += answer.lower_bound;

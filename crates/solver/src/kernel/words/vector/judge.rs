@@ -81,7 +81,7 @@ pub(super) fn judge<V: Vector, const SUMS: usize, const CREDITED: bool>(
     }
 
     let mut over_cap = 0;
-    if SUMS == 4 {
+    if SUMS == 4 || kernel.space.is_weighted {
         let depth = (place.shift_right(splat(8)) & splat(0xff)) + splat(1);
         let (Cap { waste, ramp, .. }, half) = (limits.cap, splat(limits.cap.half.min(255) as u32));
         let most = depth.if_greater(half, splat(127), splat(waste.clamp(-1, 127) as u32));

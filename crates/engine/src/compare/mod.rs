@@ -1,15 +1,17 @@
 //! Runs several algorithms and heuristics on the same boards.
+mod report;
+
 use std::collections::HashMap;
 use std::time::Duration;
 
 use serde::Serialize;
 use slidepdb_solver::SolveObserver;
 
-use crate::chart::{Bar, Bars, draw_bars};
-use crate::method::{Guidance, Method};
-use crate::text::{bytes, marked, short};
+use crate::method::{Guidance, Method, suits_solver};
+use crate::request::Setting;
 use crate::{
-    Algorithm, Answer, Call, Engine, HeuristicName, Instance, Limits, Named, Result, Status, Tabulation, defaults,
+    Algorithm, Answer, Call, Engine, Expected, HeuristicName, Instance, Limits, Named, Request, Result, Status,
+    defaults,
 };
 
 /// One search of a comparison. It serialises to the JSON line of `slidepdb compare`.
@@ -38,6 +40,13 @@ pub struct Run {
     pub seconds: f64,
     /// The name of the algorithm that found the solution.
     pub method: Option<&'static str>,
+    /// The weight of a weighted algorithm.
+    pub weight: Option<f64>,
+    /// The width of a beam that has a fixed one.
+    pub beam_width: Option<usize>,
+    /// What the input gives as the length, if the request names a column for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Expected>,
     /// Whether a limit has kept the search from what was asked.
     #[serde(skip)]
     pub has_hit_a_limit: bool,
@@ -76,6 +85,10 @@ pub struct Means {
     pub compared: u64,
     /// Whether a limit has stopped it on a compared board, so that its counts, memory and time are lower bounds.
     pub stopped: bool,
+    /// The weight of a weighted algorithm.
+    pub weight: Option<f64>,
+    /// The width of a beam that has a fixed one.
+    pub beam_width: Option<usize>,
 }
 
 /// One method's sums over the boards.
@@ -97,6 +110,9 @@ pub struct Comparison<'a> {
     engine: &'a Engine,
     limits: Limits,
     methods: Vec<Method>,
+    /// How many weights and beam widths were given.
+    weights: usize,
+    beam_widths: usize,
     /// Each method's totals, kept apart by which methods have finished a board.
     totals: HashMap<Vec<bool>, Vec<Totals>>,
     /// The goal of the boards so far, in words.
@@ -114,7 +130,30 @@ impl Engine {
     /// # Errors
     /// An algorithm does not take the request's variant.
     pub fn compare(&self, algorithms: &[Algorithm], heuristics: &[HeuristicName]) -> Result<Comparison<'_>> {
+        self.compare_with_lists(algorithms, heuristics, &[], &[])
+    }
+
+    /// As [`compare`](Self::compare), with a method for each of `weights` and of `beam_widths` where the algorithm
+    /// takes one. The request's own stand beside those.
+    ///
+    /// # Errors
+    /// The same, or a weight or a width is out of range.
+    pub fn compare_with_lists(
+        &self,
+        algorithms: &[Algorithm],
+        heuristics: &[HeuristicName],
+        weights: &[f64],
+        beam_widths: &[usize],
+    ) -> Result<Comparison<'_>> {
         let request = &self.request;
+        let (mut weights, mut beam_widths) =
+            ([weights, request.weight.as_slice()].concat(), [beam_widths, request.beam_width.as_slice()].concat());
+        weights.iter().try_for_each(|&weight| request.check_tuning(Some(weight), None))?;
+        beam_widths.iter().try_for_each(|&width| request.check_tuning(None, Some(width)))?;
+        weights.sort_by(f64::total_cmp);
+        weights.dedup();
+        beam_widths.sort_unstable();
+        beam_widths.dedup();
         let mut guidances: Vec<Guidance> =
             heuristics.iter().copied().chain(request.heuristic).map(Guidance::Named).collect();
         guidances.extend(request.own_heuristic.as_ref().map(|_| Guidance::Own));
@@ -125,20 +164,32 @@ impl Engine {
         }
         let (mut methods, algorithms) = (Vec::new(), [algorithms, request.algorithm.as_slice()].concat());
         for &algorithm in if algorithms.is_empty() { defaults::COMPARED } else { &algorithms } {
-            // Here `ida` is always the textbook's, so that only the heuristic differs between its rows.
-            let has_width = algorithm == Algorithm::Beam && request.beam_width.is_some();
-            let is_solvers = request.is_plain() && algorithm != Algorithm::Ida && !has_width;
-            match Method::on_solver(algorithm, Guidance::TABLES).filter(|_| is_solvers) {
-                Some(method) => methods.push(method),
-                None => {
-                    for &guidance in guidances.iter().take(if algorithm.is_informed() { usize::MAX } else { 1 }) {
-                        methods.push(Method::in_textbook(algorithm, guidance)?);
-                    }
+            let mut tunings: Vec<_> = match algorithm {
+                Algorithm::Beam => beam_widths.iter().map(|&width| (None, Some(width))).collect(),
+                _ if algorithm.is_weighted() => weights.iter().map(|&weight| (Some(weight), None)).collect(),
+                _ => Vec::new(),
+            };
+            tunings.extend(tunings.is_empty().then_some((None, None)));
+            // The solver's algorithms have tables alone. Here `ida` is always the textbook's, so that only the
+            // heuristic differs between its rows.
+            let is_solvers = |tuning| algorithm != Algorithm::Ida && suits_solver(request, algorithm, None, tuning);
+            let guidances = match algorithm.on_solver() {
+                Some(_) if !algorithm.is_weighted() && is_solvers(tunings[0]) => &[Guidance::TABLES],
+                _ if algorithm.is_informed() => &guidances[..],
+                _ => &guidances[..1],
+            };
+            for &guidance in guidances {
+                for &(weight, beam_width) in &tunings {
+                    let on_solver = Method::on_solver(algorithm, guidance)
+                        .filter(|_| guidance == Guidance::TABLES && is_solvers((weight, beam_width)));
+                    let method = on_solver.map_or_else(|| Method::in_textbook(algorithm, guidance), Ok)?;
+                    methods.push(Method { weight, beam_width, ..method });
                 }
             }
         }
         let limits = request.limits.or(Limits::default().time(Some(defaults::COMPARE_TIME_LIMIT)));
-        Ok(Comparison { engine: self, limits, methods, totals: HashMap::new(), goal: None })
+        let (weights, beam_widths) = (weights.len(), beam_widths.len());
+        Ok(Comparison { engine: self, limits, methods, weights, beam_widths, totals: HashMap::new(), goal: None })
     }
 }
 
@@ -146,8 +197,8 @@ impl Comparison<'_> {
     /// Searches `instance` with each method, and hands each run to `deliver`.
     ///
     /// # Errors
-    /// The board is [invalid or unsolvable](crate::Error::is_of_one_board), a heuristic cannot be had, or `deliver`
-    /// fails.
+    /// The board is [invalid or unsolvable](crate::Error::is_of_one_board), it lacks the column that the request
+    /// expects, a heuristic cannot be had, or `deliver` fails.
     pub fn add(
         &mut self,
         instance: &Instance,
@@ -155,9 +206,18 @@ impl Comparison<'_> {
         mut deliver: impl FnMut(Run) -> Result<()> + Send,
     ) -> Result<()> {
         let (engine, call) = (self.engine, Call { limits: self.limits, ..Call::default() });
+        engine.require_column(std::slice::from_ref(instance))?;
         let (board, target) = engine.solvable(instance, observer)?;
-        let reads = |setting| self.methods.iter().any(|method| method.reads(setting, &engine.request, board.size()));
+        let reads = |setting| {
+            setting == Setting::Expect
+                || self.methods.iter().any(|one| one.reads(setting, &engine.request, board.size()))
+        };
         engine.note_unread("these algorithms", reads, observer);
+        for (setting, count) in [(Setting::Weight, self.weights), (Setting::BeamWidth, self.beam_widths)] {
+            if count > 0 && !reads(setting) {
+                engine.note_unused(setting.into(), "these algorithms", observer);
+            }
+        }
         self.goal = Some(match &self.goal {
             Some(known) if *known != target.name => "each board's own".into(),
             _ => target.name.clone(),
@@ -168,7 +228,7 @@ impl Comparison<'_> {
                 engine.solve_group(&[(instance, target.clone())], *method, call, observer, &mut |answer| {
                     answer.error.clone().map_or(Ok(()), Err)?;
                     runs.push(Totals::of(&answer));
-                    deliver(Run::of(answer))
+                    deliver(Run::of(answer, *method, &engine.request))
                 })
             })
         });
@@ -205,109 +265,12 @@ impl Comparison<'_> {
                 finished: all.finished,
                 compared: compared.boards,
                 stopped: compared.finished < compared.boards,
+                weight: method.weight(&self.engine.request),
+                beam_width: method.beam_width(&self.engine.request),
             }
         };
         self.methods.iter().zip(&all).zip(compared).map(means).collect()
     }
-
-    /// The number of boards and their goal, in words.
-    pub fn title(&self) -> String {
-        let goal = self.goal.clone().unwrap_or_else(|| self.engine.goal_name());
-        match self.means().first().map_or((0, 0), |means| (means.compared, means.boards)) {
-            (_, 1) => format!("One board, goal {goal}"),
-            (compared, boards) if compared == boards => format!("Means over {boards} boards, goal {goal}"),
-            (compared, boards) => format!("Means over the same {compared} of {boards} boards, goal {goal}"),
-        }
-    }
-
-    /// A line for each method, with the notes on them.
-    pub fn table(&self) -> Tabulation {
-        let header = [
-            "algorithm",
-            "heuristic",
-            "finished",
-            "length",
-            "optimal",
-            "expanded",
-            "generated",
-            "peak memory",
-            "seconds",
-        ];
-        let notes = [vec![format!("{}.", self.title())], self.notes()].concat();
-        Tabulation { notes, ..Tabulation::new(&header, 2, self.means().iter().map(cells)) }
-    }
-
-    /// What a reader must know of the means, where limits have stopped searches. Each is a sentence.
-    fn notes(&self) -> Vec<String> {
-        let means = self.means();
-        let left_out = means.first().map_or(0, |means| means.boards - means.compared);
-        let boards = if left_out == 1 { "1 board is".into() } else { format!("{left_out} boards are") };
-        let notes = [
-            (left_out > 0).then(|| {
-                format!("{boards} left out of all means, since not every method has finished; the rest may be easier.")
-            }),
-            means.iter().any(|means| means.stopped).then(|| "A figure after > is the work until a limit.".into()),
-        ];
-        notes.into_iter().flatten().collect()
-    }
-
-    /// The boards that each method has finished, and the means, as bar charts in SVG.
-    pub fn plot(&self) -> String {
-        let means = self.means();
-        let label = |means: &Means| {
-            let heuristic = means.heuristic.map(|name| format!(" {name}")).unwrap_or_default();
-            format!("{}{heuristic}{}", means.algorithm, if means.optimal == means.boards { " *" } else { "" })
-        };
-        let finished = |means: &Means| Bar {
-            value: Some(means.finished as f64),
-            label: format!("{} of {}", means.finished, means.boards),
-            is_lower_bound: false,
-        };
-        let length = |means: &Means| Bar {
-            value: means.length,
-            label: means.length.map_or("stopped".into(), short),
-            is_lower_bound: false,
-        };
-        let work = |name, value: fn(&Means) -> Option<f64>, write: fn(f64) -> String| {
-            let bar = |means: &Means| Bar {
-                value: value(means),
-                label: value(means).map_or("not measured".into(), |value| marked(write(value), means.stopped)),
-                is_lower_bound: means.stopped,
-            };
-            Bars { name, bars: means.iter().map(bar).collect(), most: None }
-        };
-        let boards = means.first().map(|means| means.boards as f64);
-        let panels = [
-            Bars { name: "boards finished", bars: means.iter().map(finished).collect(), most: boards },
-            Bars { name: "length", bars: means.iter().map(length).collect(), most: None },
-            work("expanded", |means| Some(means.expanded), short),
-            work("generated", |means| Some(means.generated), short),
-            work("peak bytes", |means| means.peak_bytes.map(|count| count as f64), |count| bytes(count as u64)),
-            work("seconds", |means| Some(means.seconds), short),
-        ];
-        let notes = [self.notes(), vec!["* marks a method whose solutions of all boards are proven optimal.".into()]];
-        draw_bars(&self.title(), &means.iter().map(label).collect::<Vec<_>>(), &panels, &notes.concat())
-    }
-}
-
-fn cells(means: &Means) -> Vec<String> {
-    let mark = |figure| marked(figure, means.stopped);
-    let optimal = match means.optimal {
-        0 => "not proven".into(),
-        all if all == means.boards => "yes".into(),
-        some => format!("{some} of {}", means.boards),
-    };
-    vec![
-        means.algorithm.into(),
-        means.heuristic.unwrap_or_default().into(),
-        format!("{} of {}", means.finished, means.boards),
-        means.length.map_or("stopped".into(), short),
-        optimal,
-        mark(format!("{:.0}", means.expanded)),
-        mark(format!("{:.0}", means.generated)),
-        means.peak_bytes.map(|count| mark(bytes(count))).unwrap_or_default(),
-        mark(format!("{:.4}", means.seconds)),
-    ]
 }
 
 impl Totals {
@@ -341,7 +304,7 @@ impl Totals {
 }
 
 impl Run {
-    fn of(answer: Answer) -> Self {
+    fn of(answer: Answer, method: Method, request: &Request) -> Self {
         Self {
             algorithm: answer.algorithm.name(),
             heuristic: answer.heuristic,
@@ -353,6 +316,9 @@ impl Run {
             peak_bytes: answer.peak_bytes,
             seconds: answer.time.as_secs_f64(),
             method: answer.method.map(Algorithm::name),
+            weight: method.weight(request),
+            beam_width: method.beam_width(request),
+            expected: answer.expected,
             has_hit_a_limit: answer.has_hit_a_limit(),
             id: answer.subject.id,
         }
