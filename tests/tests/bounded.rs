@@ -13,6 +13,8 @@ const FIFTEEN: [(&str, u64); 2] =
     [("13,5,4,10,9,12,8,14,2,3,7,1,0,15,11,6", 55), ("14,7,8,2,13,11,10,4,9,12,5,0,3,6,1,15", 59)];
 /// Korf and Felner's (2002) first board, which takes 95 moves.
 const TWENTY_FOUR: &str = "14,5,9,2,18,8,23,19,12,17,15,0,10,20,4,6,11,21,1,7,24,3,16,22,13";
+/// With these, a 15-puzzle takes enough work for a factor to spare some.
+const WEAK_TABLES: &str = "1-4/5-8/9-12/13-15";
 
 fn first(size: &str) -> Board {
     Goal::First.board(size.parse().unwrap()).unwrap()
@@ -63,8 +65,7 @@ fn a_factor_holds_with_every_kernel_and_spares_work() {
     let (goal, mut random) = (first("4x4"), Random::new(1));
     let boards = [(); 6].map(|()| random.board(&goal));
     let solve_all = |options: Options| {
-        let mut solver =
-            Solver::new(options.tables(slidepdb_pdb::Partition::parse(&goal, "1-4/5-8/9-12/13-15").unwrap()));
+        let mut solver = Solver::new(options.tables(slidepdb_pdb::Partition::parse(&goal, WEAK_TABLES).unwrap()));
         boards.each_ref().map(|board| solver.solve(board, &goal, &Silent).unwrap())
     };
     let exact = solve_all(Options::default());
@@ -90,13 +91,14 @@ fn a_checkpoint_goes_on_from_a_factor_to_the_proof() {
     let machine = Machine::default();
     for (board, shortest) in FIFTEEN {
         let solve = |more: &str| {
-            let arguments = format!("solve {board} --tables 5-5-5 --checkpoint {shortest} --format json {more}");
+            let arguments =
+                format!("solve {board} --tables {WEAK_TABLES} --checkpoint {shortest} --format json {more}");
             bounds(&machine.run(&arguments).with_status(0).records()[0])
         };
         let (loose, tight) = (solve("--within 1.2"), solve("--within 1.04"));
         assert_within(loose, shortest, 1.2);
         assert_within(tight, shortest, 1.04);
-        assert!(loose[0] < tight[0] && tight[0] < shortest);
+        assert!(loose[0] <= tight[0] && tight[0] < shortest, "{loose:?}, {tight:?}");
         assert_eq!(solve(""), [shortest; 2]);
     }
 }

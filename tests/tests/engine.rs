@@ -213,9 +213,10 @@ fn the_command_notes_each_option_without_effect_and_no_other() {
 fn an_answer_names_the_method_that_made_it() {
     let machine = Machine::default();
     let vast = machine.run("random --size 12x12 --seed 1").output;
-    let by_rows = machine.run_with("solve - --algorithm beam --format json", &vast).records().remove(0);
+    let stopped = "solve - --algorithm beam --node-limit 1";
+    let by_rows = machine.run_with(&format!("{stopped} --format json"), &vast).records().remove(0);
     assert!(by_rows["algorithm"] == "beam" && by_rows["method"] == "rows", "{by_rows}");
-    machine.run_with("solve - --algorithm beam", &vast).saying("moves by rows, not proven");
+    machine.run_with(stopped, &vast).saying("moves by rows, not proven");
     for (options, method) in [
         ("", "ida"),
         ("--algorithm split", "split"),

@@ -156,6 +156,17 @@ fn a_partition_search_goes_on_from_its_checkpoint_to_the_same_end() {
 }
 
 #[test]
+fn a_search_of_connected_partitions_tries_each_once() {
+    let machine = Machine::default();
+    let run = |flags: &str| machine.run(&format!("partitions 4-4 --connected --samples 2000 --solve 0 {flags}"));
+    // The only other two are the reflections of these.
+    let rows = run("--top 9 --format json").with_status(0).records();
+    let found: Vec<_> = rows.iter().map(|row| row["heuristic"].as_str().unwrap()).collect();
+    assert_eq!(found, ["1,2,3,4/5,6,7,8", "1,2,4,5/3,6,7,8"]);
+    run("--candidates 1").with_status(4).saying("more connected partitions than");
+}
+
+#[test]
 fn compressed_tables_are_marked_and_solve_optimally() {
     let machine = Machine::default();
     let hash = |arguments: &str| {

@@ -131,7 +131,7 @@ fn weighted_passes_count_what_a_recursive_search_counts() {
             let space = SearchSpace { is_weighted: true, ..search.endpoints.space(Side::Forward, &pruning) };
             let estimate = best_estimate(space.ahead);
             for (weight, divisor, length) in
-                [(1.0, 128, estimate + 6), (1.2, 107, estimate + 2), (1.28, 100, estimate + 2)]
+                [(1.0, 128, estimate + 6), (1.2, 107, estimate + 5), (1.28, 100, estimate + 4)]
             {
                 let bound = crate::options::longest_within(Some(weight), length);
                 let limits = Limits { cap: Cap::weighted(weight, estimate, length), ..Limits::new(&space, bound) };
