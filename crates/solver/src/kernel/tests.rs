@@ -130,8 +130,9 @@ fn weighted_passes_count_what_a_recursive_search_counts() {
             search.set_sums([&sums, &[]]).unwrap();
             let space = SearchSpace { is_weighted: true, ..search.endpoints.space(Side::Forward, &pruning) };
             let estimate = best_estimate(space.ahead);
+            // A length has the parity of the estimate.
             for (weight, divisor, length) in
-                [(1.0, 128, estimate + 6), (1.2, 107, estimate + 5), (1.28, 100, estimate + 4)]
+                [(1.0, 128, estimate + 6), (1.2, 107, estimate + 4), (1.28, 100, estimate + 4)]
             {
                 let bound = crate::options::longest_within(Some(weight), length);
                 let limits = Limits { cap: Cap::weighted(weight, estimate, length), ..Limits::new(&space, bound) };
