@@ -76,7 +76,7 @@ def quick_form(boards: Boards) -> Boards:
 
 def file_or_boards(boards: Boards | PathLike) -> tuple[Boards | Path, object]:
     """As `with_first`. The name of a file becomes a path, which also stands for its first board."""
-    if isinstance(boards, os.PathLike) or isinstance(boards, str) and os.path.isfile(boards):
+    if isinstance(boards, os.PathLike) or (isinstance(boards, str) and os.path.isfile(boards)):
         return Path(boards), Path(boards)
     return with_first(boards)
 

@@ -258,8 +258,14 @@ def search_partitions(
     partitions whose tables fit in those. With `checkpoint` it goes on where it was stopped.
     With `connected` it tries all partitions whose patterns are each connected, in place of a local search.
     """
-    search = {"shape": shape, "candidates": candidates, "samples": samples, "collection": collection}
-    search |= {"connected": connected, "checkpoint": checkpoint}
+    search = {
+        "shape": shape,
+        "candidates": candidates,
+        "samples": samples,
+        "connected": connected,
+        "collection": collection,
+        "checkpoint": checkpoint,
+    }
     return Ranking(*_native.search_partitions(_engine(options, seed), search))
 
 
