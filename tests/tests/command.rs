@@ -106,6 +106,26 @@ fn a_limit_gives_status_4_and_a_bound() {
 }
 
 #[test]
+fn a_node_limit_holds_across_small_iterations() {
+    let machine = Machine::default();
+    // The tables' search expands a batch of nodes at once.
+    for (size, options, batch) in [
+        ("4x4", "--tables 1-4/5-8/9-12/13-15", 128),
+        ("4x4", "--tables 1-4/5-8/9-12/13-15 --algorithm split", 128),
+        ("4x4", "--tables 1-4/5-8/9-12/13-15 --pathmax", 0),
+        ("6x6", "--algorithm ida", 0),
+    ] {
+        let boards = machine.run(&format!("random --size {size} --count 10 --seed 1")).output;
+        for limit in [5, 300, 1500] {
+            let solve = format!("solve - {options} --threads 1 --node-limit {limit} --format json");
+            for record in machine.run_with(&solve, &boards).with_status(4).records() {
+                assert!(record["expanded"].as_u64().unwrap() <= limit + batch, "{solve}: {record}");
+            }
+        }
+    }
+}
+
+#[test]
 fn each_typed_board_is_answered_at_once_and_a_closed_pipe_is_quiet() {
     let machine = Machine::default();
     let mut child = machine.command("solve - --format json").spawn().unwrap();

@@ -3,15 +3,13 @@
 use slidepdb_puzzle::{Board, Direction};
 
 use super::{GenericIda, Open, allowed_moves};
-use crate::pass::LimitMonitor;
+use crate::pass::{Counter, LimitMonitor};
 use crate::{Iteration, MAX_SOLUTIONS};
-
-/// The expansions between two looks at the limits.
-const SLICE: u64 = 1024;
 
 pub(super) struct IdaIteration<'a> {
     ida: &'a GenericIda,
     monitor: &'a LimitMonitor<'a>,
+    counter: Counter<'a>,
     exhaustive: bool,
     board: Board,
     path: Vec<Direction>,
@@ -29,8 +27,9 @@ impl<'a> IdaIteration<'a> {
         monitor: &'a LimitMonitor<'a>,
     ) -> Self {
         let iteration = Iteration { bound, split: false, expanded: 0, generated: 0 };
-        let (board, path, solutions) = (start.clone(), Vec::new(), Vec::new());
-        let mut searched = Self { ida, monitor, exhaustive, board, path, iteration, solutions, is_stopped: false };
+        let (counter, board, path, solutions) = (monitor.counter(), start.clone(), Vec::new(), Vec::new());
+        let mut searched =
+            Self { ida, monitor, counter, exhaustive, board, path, iteration, solutions, is_stopped: false };
         match ida.heuristic.batch_size() {
             ..=1 => _ = searched.visit(ida.root(start).state, ida.estimate(start)),
             boards => searched.visit_in_batches(boards),
@@ -66,7 +65,7 @@ impl<'a> IdaIteration<'a> {
             return estimate;
         }
         self.iteration.expanded += 1;
-        self.is_stopped |= self.iteration.expanded.is_multiple_of(SLICE) && self.monitor.should_stop_after(SLICE);
+        self.is_stopped |= self.counter.should_stop_after_one();
         for (direction, next) in allowed_moves(&ida.pruning.forward, state) {
             if self.is_stopped || estimate > moves_left || !(self.exhaustive || self.solutions.is_empty()) {
                 break;

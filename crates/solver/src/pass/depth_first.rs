@@ -174,7 +174,7 @@ impl Pass {
             while stack.len() > 0 && !shared.over.load(Relaxed) {
                 limits.lower_bound_to(kernel.space(), shared.bound.load(Relaxed));
                 let before = stack.counts.expanded;
-                self.slice(&mut stack, &limits, shared);
+                self.slice(&mut stack, &limits, shared, monitor.expansions_left());
                 if monitor.should_stop_after(stack.counts.expanded - before) || monitor.is_time_to_save() {
                     shared.over.store(true, Relaxed);
                 } else if shared.unserved.load(Relaxed) > 0 && stack.len() > 1 {
@@ -191,13 +191,14 @@ impl Pass {
         }
     }
 
-    /// Searches for a short while, or until it meets the target.
-    fn slice<K: Kernel>(&self, stack: &mut Stack<'_, K>, limits: &Limits, shared: &Shared<K::Node>) {
+    /// Searches for a short while, or until it meets the target or has made `most` expansions.
+    fn slice<K: Kernel>(&self, stack: &mut Stack<'_, K>, limits: &Limits, shared: &Shared<K::Node>, most: u64) {
+        let before = stack.counts.expanded;
         for _ in 0..SLICE {
             let children = stack.expand_top(limits, self.width);
             let met =
                 stack.targets_among(children, self.shortest).inspect(|target| self.record(shared, target)).count();
-            if met > 0 || stack.len() == 0 {
+            if met > 0 || stack.len() == 0 || stack.counts.expanded - before >= most {
                 return;
             }
         }

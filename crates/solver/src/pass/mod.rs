@@ -12,6 +12,7 @@ pub(crate) use self::beam::beam;
 pub(crate) use self::depth_first::{Pass, Work, solutions};
 pub(crate) use self::endpoints::{Endpoints, PassCost, Side, total_cost};
 pub(crate) use self::frontier::frontier;
+pub(crate) use self::monitor::Counter;
 pub use self::monitor::{Forecast, LimitMonitor};
 pub(crate) use self::plan::{IterationPlan, PassPlan, Probe, Probes};
 pub(crate) use self::prefix::{Prefix, PrefixReplayer};

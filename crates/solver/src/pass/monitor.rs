@@ -9,6 +9,8 @@ use crate::{Progress, SolveObserver};
 
 /// The expansions between two reports.
 const REPORT_EXPANSIONS: u64 = 1 << 20;
+/// The most expansions that a [`Counter`] lets pass between two looks at the limits.
+const UNREPORTED_EXPANSIONS: u64 = 1024;
 
 /// What is known and foreseen when a monitor starts.
 #[derive(Clone, Copy)]
@@ -66,13 +68,21 @@ impl<'a> LimitMonitor<'a> {
             || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
     }
 
+    pub(crate) fn expansions_left(&self) -> u64 {
+        self.node_limit.saturating_sub(self.expanded.load(Relaxed))
+    }
+
+    pub(crate) fn counter(&self) -> Counter<'_> {
+        Counter { monitor: self, unreported: 0, due: self.expansions_left().min(UNREPORTED_EXPANSIONS) }
+    }
+
     /// What the limits have left, for beams.
     pub(crate) fn effort_left(&self) -> Effort {
         let time = self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()));
         Effort {
             seconds: time.map_or(f64::INFINITY, |time| time.as_secs_f64()),
             work: f64::INFINITY,
-            expansions: self.node_limit.saturating_sub(self.expanded.load(Relaxed)) as f64,
+            expansions: self.expansions_left() as f64,
         }
     }
 
@@ -87,5 +97,32 @@ impl<'a> LimitMonitor<'a> {
 
     pub(crate) fn is_time_to_save(&self) -> bool {
         self.save_at.is_some_and(|time| Instant::now() >= time)
+    }
+}
+
+/// Counts for a search that expands one node at a time, which is too often to look at the clock.
+pub(crate) struct Counter<'a> {
+    monitor: &'a LimitMonitor<'a>,
+    unreported: u64,
+    /// The count at which the monitor is asked.
+    due: u64,
+}
+
+impl Counter<'_> {
+    #[inline]
+    pub fn should_stop_after_one(&mut self) -> bool {
+        self.unreported += 1;
+        if self.unreported < self.due {
+            return false;
+        }
+        let should_stop = self.monitor.should_stop_after(std::mem::take(&mut self.unreported));
+        self.due = self.monitor.expansions_left().min(UNREPORTED_EXPANSIONS);
+        should_stop
+    }
+}
+
+impl Drop for Counter<'_> {
+    fn drop(&mut self) {
+        self.monitor.expanded.fetch_add(self.unreported, Relaxed);
     }
 }

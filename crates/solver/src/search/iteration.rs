@@ -29,7 +29,8 @@ impl Search {
         };
         monitor.forecast = Some(self.forecast(&round, resources));
         while !round.passes.is_empty() {
-            self.solution.stopped |= options.accepts(&self.solution) && !options.full_iteration;
+            self.solution.stopped |=
+                monitor.expansions_left() == 0 || options.accepts(&self.solution) && !options.full_iteration;
             if self.solution.stopped {
                 break;
             }

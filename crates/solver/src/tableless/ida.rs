@@ -4,9 +4,6 @@ use slidepdb_puzzle::{Board, Conflicts, Direction};
 use crate::pass::LimitMonitor;
 use crate::{Algorithm, Iteration, Solution};
 
-/// The expansions between two looks at the clock.
-const SLICE: u64 = 1024;
-
 /// What at most `budget` expansions can tell of the distance from `start` to `goal`, up to the bound `most`.
 pub fn short_distance(start: &Board, goal: &Board, most: usize, budget: u64) -> Solution {
     let mut solution = Solution { lower_bound: start.manhattan_distance(goal), ..Solution::default() };
@@ -25,12 +22,15 @@ pub(super) fn deepen(
     monitor: &LimitMonitor<'_>,
     solution: &mut Solution,
 ) {
-    let conflicts = Conflicts::new(goal);
+    let (conflicts, mut counter) = (Conflicts::new(goal), monitor.counter());
     let first = conflicts.estimate(start);
     solution.lower_bound = solution.lower_bound.max(first);
     while !solution.is_optimal() && solution.lower_bound <= most && budget > 0 {
         let bound = solution.lower_bound;
         let mut counts = Iteration { bound, split: false, expanded: 1, generated: 0 };
+        if counter.should_stop_after_one() {
+            budget = 0;
+        }
         let (mut board, mut moves) = (start.clone(), Vec::<Direction>::new());
         // Per depth: the estimate, and the directions still to try.
         let mut path = vec![(first, Direction::ALL.into_iter())];
@@ -51,8 +51,7 @@ pub(super) fn deepen(
             moves.push(direction);
             path.push((estimate, Direction::ALL.into_iter()));
             counts.expanded += 1;
-            let must_stop = counts.expanded.is_multiple_of(SLICE) && monitor.should_stop_after(SLICE);
-            budget = if must_stop { 0 } else { budget - 1 };
+            budget = if counter.should_stop_after_one() { 0 } else { budget - 1 };
         }
         solution.iterations.push(counts);
         match path.last() {
