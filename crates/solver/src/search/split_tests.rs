@@ -94,8 +94,8 @@ fn credit(endpoints: &mut Endpoints, cache: &mut TableCache, words: bool, mistak
     }
 }
 
-/// How many boards have some split of the caps whose two passes both miss every shortest solution.
-fn boards_missed(size: &str, partitions: [&str; 2], method: Method, mistake: Option<Mistake>) -> usize {
+/// A board with some split of the caps whose two passes both miss every shortest solution.
+fn missed_board(size: &str, partitions: [&str; 2], method: Method, mistake: Option<Mistake>) -> Option<Board> {
     let Method { words, units, .. } = method;
     let goal = Goal::First.board(size.parse().unwrap()).unwrap();
     let (mut cache, pruning) = (TableCache::new(&Options::default()), Pruning::new(goal.size(), 14));
@@ -154,37 +154,37 @@ fn boards_missed(size: &str, partitions: [&str; 2], method: Method, mistake: Opt
         (-1..=caps + 1).any(|cap| !finds(forward, Side::Forward, cap) && !finds(backward, Side::Backward, caps - cap))
     };
     if !method.credit {
-        return boards.par_iter().filter(is_missed).count();
+        return boards.par_iter().find_any(is_missed).map(|(_, board, _)| board.clone());
     }
     // Crediting runs on the pool, where a thread that holds the lock could take up another board and wait for itself.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| boards.iter().filter(is_missed).count())
+    pool.install(|| boards.iter().find(is_missed)).map(|(_, board, _)| board.clone())
 }
 
 #[test]
 fn no_split_of_the_caps_misses_a_board() {
     for partitions in [WHOLE, LEAVING_TILES_OUT] {
         for method in [RANKED, WORDS, Method { units: 100, ..WORDS }, CREDITED] {
-            assert_eq!(boards_missed("4x2", partitions, method, None), 0, "{partitions:?}, {method:?}");
+            assert_eq!(missed_board("4x2", partitions, method, None), None, "{partitions:?}, {method:?}");
         }
     }
 }
 
 #[test]
 fn no_split_of_the_caps_misses_a_board_with_credited_words() {
-    assert_eq!(boards_missed("4x2", WHOLE, Method { words: true, units: 100, ..CREDITED }, None), 0);
+    assert_eq!(missed_board("4x2", WHOLE, Method { words: true, units: 100, ..CREDITED }, None), None);
 }
 
 #[test]
 fn each_mistake_misses_some_board() {
     use Mistake::*;
     // No board of 4x2 wastes enough around its middle to show this one.
-    assert!(boards_missed("3x3", ["1,3,4,6/2,5,7,8"; 2], WORDS, Some(SkippingALength)) > 0);
+    assert!(missed_board("3x3", ["1,3,4,6/2,5,7,8"; 2], WORDS, Some(SkippingALength)).is_some());
     for mistake in [CapsOneStepShort, OtherEstimatesBackward, OneAutomaton] {
-        assert!(boards_missed("4x2", WHOLE, WORDS, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
+        assert!(missed_board("4x2", WHOLE, WORDS, Some(mistake)).is_some(), "mistake {}", mistake as u8 + 1);
     }
     for mistake in [CapsOneStepShort, FlagsThatDoNotSpread, CreditAtTheOtherEnd, NoCreditBackward] {
-        assert!(boards_missed("4x2", WHOLE, CREDITED, Some(mistake)) > 0, "mistake {}", mistake as u8 + 1);
+        assert!(missed_board("4x2", WHOLE, CREDITED, Some(mistake)).is_some(), "mistake {}", mistake as u8 + 1);
     }
 }
 
