@@ -88,7 +88,7 @@ fn a_factor_holds_with_every_kernel_and_spares_work() {
 
 #[test]
 fn a_checkpoint_goes_on_from_a_factor_to_the_proof() {
-    let machine = Machine::default();
+    let (machine, mut has_risen) = (Machine::default(), false);
     for (board, shortest) in FIFTEEN {
         let solve = |more: &str| {
             let arguments =
@@ -99,8 +99,10 @@ fn a_checkpoint_goes_on_from_a_factor_to_the_proof() {
         assert_within(loose, shortest, 1.2);
         assert_within(tight, shortest, 1.04);
         assert!(loose[0] <= tight[0] && tight[0] < shortest, "{loose:?}, {tight:?}");
+        has_risen |= loose[0] < tight[0];
         assert_eq!(solve(""), [shortest; 2]);
     }
+    assert!(has_risen, "the tighter factor has raised no board's bound");
 }
 
 #[test]
