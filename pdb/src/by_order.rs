@@ -71,18 +71,15 @@ impl ByOrder {
     }
 }
 
-/// Sets bit `node` of `rows[64 * word + bit]` to that bit of `read(node, word)`. Empty rows are passed over.
+/// Sets bit `node` of `rows[64 * word + bit]` to that bit of `read(node, word)`.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-pub(crate) fn transpose_into<F: Fn(usize, usize) -> u64>(rows: &mut [&mut [u64]], nodes: usize, read: F) {
+fn transpose_into<F: Fn(usize, usize) -> u64>(rows: &mut [&mut [u64]], nodes: usize, read: F) {
     for first in (0..nodes).step_by(64) {
         for (word, rows) in rows.chunks_mut(64).enumerate() {
             let mut square = [0; 64];
             square.iter_mut().zip(first..nodes).for_each(|(bits, node)| *bits = read(node, word));
             transpose(&mut square);
-            rows.iter_mut()
-                .zip(square)
-                .filter(|(row, _)| !row.is_empty())
-                .for_each(|(row, bits)| row[first / 64] = bits);
+            rows.iter_mut().zip(square).for_each(|(row, bits)| row[first / 64] = bits);
         }
     }
 }

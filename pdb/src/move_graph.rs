@@ -12,7 +12,7 @@ use crate::order::{orders, rank_after_move, set_and_order};
 use crate::ranking::{Ranking, binomial};
 use crate::{Encoding, Error, MAX_TILES, Table, TableSpec};
 
-/// The most tiles of a table that has move words and overshoot flags.
+/// The most tiles of a table that has move words.
 pub const MAX_WORD_TILES: usize = 6;
 
 /// A tile's move into the blank's region. Its fields are each given as a shift and a mask.

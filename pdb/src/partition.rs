@@ -3,7 +3,6 @@ use std::fmt;
 
 use slidepdb_puzzle::{Board, Goal, Size, Symmetry, Tile};
 
-use crate::internal::Library;
 use crate::pattern::check_size;
 use crate::{Error, Pattern, View};
 
@@ -173,17 +172,6 @@ impl Partition {
     /// `goal` has another size.
     pub fn patterns_for(&self, goal: &Board) -> Result<Vec<Pattern>, Error> {
         Ok(self.views(goal)?[0].iter().map(|view| view.pattern().turned(view.symmetry().inverse())).collect())
-    }
-
-    /// [All its patterns](Self::all_patterns), and those from which the solver puts a hard board's partitions together.
-    ///
-    /// # Errors
-    /// It is not for 5x5.
-    pub fn library_patterns(&self) -> Result<Vec<Pattern>, Error> {
-        let library = Library::for_size(self.size).ok_or_else(|| Error::BadRequest("only 5x5 has a library".into()))?;
-        let mut patterns = self.all_patterns();
-        patterns.retain(|pattern| !library.patterns().contains(pattern));
-        Ok([&patterns, library.patterns()].concat())
     }
 
     /// The canonical patterns of all the tables that any goal or start needs.

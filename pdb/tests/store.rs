@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use slidepdb_pdb::internal::Overshoots;
 use slidepdb_pdb::{
     Builder, Compression, Encoding, Error, Event, Kind, Observer, Pattern, Silent, Store, Table, TableSpec,
 };
@@ -17,10 +16,6 @@ fn builder(size: &str, tiles: &[u16], kind: Kind) -> Builder {
 
 fn small() -> Builder {
     builder("4x4", &[1, 2, 4, 5, 8], Kind::ZeroAware)
-}
-
-fn all_types(table: &Table) -> Overshoots {
-    Overshoots::stored_for(table.spec())
 }
 
 #[derive(Default)]
@@ -94,41 +89,38 @@ fn the_bytes_are_the_same_on_any_threads_and_after_resuming() {
 }
 
 #[test]
-fn damaged_tables_and_flags_are_rebuilt_with_a_notice() {
+fn damaged_tables_are_rebuilt_with_a_notice() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
-    let table = small().build(&Silent).unwrap();
-    let open_both =
-        |log: &Log| store.flags(&store.table(&small(), log).unwrap(), all_types(&table), log).map(drop).unwrap();
-    open_both(&Log::default());
-    for path in [store.table_path(table.spec()), store.flags_path(table.info())] {
-        let (sound, log) = (fs::read(&path).unwrap(), Log::default());
-        damage(&path);
-        open_both(&log);
-        assert!(log.noted("rebuilding") && log.made.into_inner() == 1 && fs::read(&path).unwrap() == sound);
-    }
+    let path = store.table_path(store.table(&small(), &Silent).unwrap().spec());
+    let (sound, log) = (fs::read(&path).unwrap(), Log::default());
+    damage(&path);
+    store.table(&small(), &log).unwrap();
+    assert!(log.noted("rebuilding") && log.made.into_inner() == 1 && fs::read(&path).unwrap() == sound);
 
     let (other, log) = (builder("4x4", &[1, 2, 3], Kind::ZeroAware).build(&Silent).unwrap(), Log::default());
-    other.save(&store.table_path(table.spec()), Compression::None).unwrap();
-    store.flags(&other, all_types(&other), &Silent).unwrap();
-    fs::rename(store.flags_path(other.info()), store.flags_path(table.info())).unwrap();
-    open_both(&log);
-    assert_eq!(log.made.into_inner(), 2, "sound files under the wrong name are not used");
+    other.save(&path, Compression::None).unwrap();
+    store.table(&small(), &log).unwrap();
+    assert_eq!(log.made.into_inner(), 1, "a sound file under the wrong name is not used");
 }
 
 #[test]
-fn every_plane_of_flags_that_is_asked_for_is_checked_and_verify_proves_them() {
-    let (folder, table) = (tempfile::tempdir().unwrap(), builder("4x4", &[1, 2, 5, 6, 9, 10], Kind::ZeroAware));
-    let (store, table) = (Store::new(folder.path()), table.build(&Silent).unwrap());
-    let (path, types) = (store.flags_path(table.info()), all_types(&table));
-    store.keep_flags(&table, &Silent).unwrap();
-    slidepdb_pdb::verify(&path, &Silent).unwrap();
-    damage(&path);
-    // The first plane and the last are in different blocks.
-    for (wanted, made) in [(types.numbers().next(), 0), (types.numbers().last(), 1)] {
-        let (wanted, log) = (wanted.into_iter().collect(), Log::default());
-        assert_eq!((store.flags(&table, wanted, &log).unwrap().types(), log.made.into_inner()), (wanted, made));
+fn move_words_are_right_and_are_made_again_if_damaged_or_of_another_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::new(folder.path());
+    let patterns = [("4x4", &[1, 2, 5, 6, 9, 10][..]), ("5x5", &[1, 7, 12]), ("2x6", &[2, 3, 5, 8]), ("3x3", &[4])];
+    let tables = patterns.map(|(size, tiles)| builder(size, tiles, Kind::ZeroAware).build(&Silent).unwrap());
+    let paths = tables.each_ref().map(|table| store.words_path(table.info()));
+    for (table, path) in tables.iter().zip(&paths) {
+        store.words(table, &Silent).unwrap();
+        slidepdb_pdb::verify(path, &Silent).unwrap();
     }
+    let (sound, log) = (fs::read(&paths[1]).unwrap(), Log::default());
+    damage(&paths[1]);
+    store.words(&tables[1], &log).unwrap();
+    fs::rename(&paths[2], &paths[1]).unwrap();
+    store.words(&tables[1], &log).unwrap();
+    assert!(log.noted("rebuilding") && log.made.into_inner() == 2 && fs::read(&paths[1]).unwrap() == sound);
 }
 
 #[test]
@@ -150,9 +142,9 @@ fn a_store_that_cannot_be_written_gives_what_it_has_and_makes_the_rest_in_memory
     // Permissions do not bind the superuser, but this stops anyone from taking a lock.
     fs::write(folder.path().join(".locks"), "").unwrap();
     let log = Log::default();
-    let table = store.table(&small(), &log).unwrap();
+    store.table(&small(), &log).unwrap();
     assert_eq!(log.steps.load(SeqCst), 0);
-    assert_eq!(store.flags(&table, all_types(&table), &log).unwrap().types(), all_types(&table));
+    store.table(&builder("4x4", &[1, 2, 3], Kind::ZeroAware), &log).unwrap();
     assert!(log.noted("in memory") && store.entries().unwrap().len() == 1);
     assert!(matches!(store.build(&builder("3x3", &[1], Kind::Classic), &log), Err(Error::Io { .. })));
 }

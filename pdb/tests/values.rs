@@ -2,9 +2,8 @@
 use std::collections::{HashMap, VecDeque};
 
 use bitvec::prelude::*;
-use slidepdb_pdb::internal::{OvershootFlags, Overshoots};
 use slidepdb_pdb::{Builder, Compression, Encoding, Error, Kind, Partition, Pattern, Silent, TableSpec, View, verify};
-use slidepdb_puzzle::{Board, Direction, Goal, Random, Size, Tile};
+use slidepdb_puzzle::{Board, Goal, Random, Size, Tile};
 
 /// The pattern's cells and then the blank's.
 type State = Vec<usize>;
@@ -86,52 +85,6 @@ fn random_patterns_have_the_values_of_a_plain_search() {
     }
 }
 
-/// Per state, bit `4 * slot + direction` if some shortest way home has that slot's tile beyond its home line.
-fn overshoots(goal: &Board, tiles: &[Tile]) -> HashMap<State, u32> {
-    let (size, homes, distances) = (goal.size(), state(goal, tiles), distances(goal, tiles));
-    let own = |state: &State| -> u32 {
-        let beyond = |slot: usize, direction: Direction| {
-            let ((row, column), home) = (size.row_and_column(state[slot]), size.row_and_column(homes[slot]));
-            u32::from([row < home.0, column < home.1, column > home.1, row > home.0][direction as usize])
-        };
-        (0..4 * tiles.len()).map(|number| beyond(number / 4, Direction::ALL[number % 4]) << number).sum()
-    };
-    let mut flags: HashMap<State, u32> = distances.keys().map(|state| (state.clone(), own(state))).collect();
-    let mut changed: Vec<State> = flags.keys().cloned().collect();
-    while let Some(lower) = changed.pop() {
-        for (_, cell) in size.neighbours(lower[tiles.len()]) {
-            let mut next = lower.clone();
-            match lower.iter().position(|&other| other == cell) {
-                Some(slot) => next.swap(slot, tiles.len()),
-                None => next[tiles.len()] = cell,
-            }
-            if distances[&next] >= distances[&lower] && flags[&lower] & !flags[&next] != 0 {
-                flags.insert(next.clone(), flags[&lower] | flags[&next]);
-                changed.push(next);
-            }
-        }
-    }
-    flags
-}
-
-#[test]
-fn flags_say_which_overshoots_lie_on_a_shortest_way_home() {
-    let mut random = Random::new(4);
-    for (size, tiles) in [("4x2", &[1, 2, 5, 6][..]), ("5x5", &[7, 12]), ("2x6", &[2, 3, 5]), ("4x3", &[1, 2, 4, 5, 6])]
-    {
-        let goal = Goal::First.board(size.parse().unwrap()).unwrap();
-        let view = View::new(Pattern::new(&goal, tiles).unwrap(), &goal).unwrap();
-        let spec = TableSpec::new(view.pattern(), Kind::ZeroAware, Encoding::Bit).unwrap();
-        let (table, expected) = (Builder::new(spec).build(&Silent).unwrap(), overshoots(&goal, tiles));
-        let (flags, types) = (OvershootFlags::build(&table, &Silent).unwrap(), Overshoots::stored_for(spec));
-        assert!(types.len() >= 3, "{spec}");
-        for board in (0..3000).map(|_| random.board(&goal)) {
-            let expected = types.numbers().filter(|number| expected[&state(&board, tiles)] >> number & 1 == 1);
-            assert_eq!(flags.at(&table, &view, &board, types), expected.collect(), "{spec}: {board}");
-        }
-    }
-}
-
 /// The reference packer: each of `codes` in that many `bits`, the first lowest.
 fn pack(codes: impl Iterator<Item = u8>, bits: usize) -> Vec<u8> {
     let mut packed = BitVec::<u8, Lsb0>::new();
@@ -190,23 +143,6 @@ fn partitions_cover_every_goal_with_the_promised_tables() {
                 tiles.sort_unstable();
                 assert!(tiles.into_iter().eq(1..size.cells() as Tile), "{partition} on {goal}");
             }
-        }
-    }
-}
-
-#[test]
-fn the_library_makes_whole_partitions_for_every_blank() {
-    let first = Goal::First.board("5x5".parse().unwrap()).unwrap();
-    let (library, mut random) = (slidepdb_pdb::internal::Library::for_size(first.size()).unwrap(), Random::new(6));
-    for goal in (0..100).map(|_| random.board(&first)) {
-        let partitions = library.partitions(&goal);
-        assert!(partitions.len() > 2, "{goal}");
-        for views in partitions {
-            let mut tiles: Vec<Tile> = views.iter().flat_map(View::tiles).copied().collect();
-            tiles.sort_unstable();
-            assert!(
-                tiles.into_iter().eq(1..25) && views.iter().all(|view| library.patterns().contains(&view.pattern()))
-            );
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 use slidepdb_puzzle::{Board, Direction};
-use slidepdb_solver::{Batch, CheckpointFile, Crew, Solution, SolveError, SolveObserver, Solver};
+use slidepdb_solver::{Batch, CheckpointFile, Crew, KernelChoice, Solution, SolveError, SolveObserver, Solver};
 use tempfile::TempDir;
 
 /// Cargo builds another package's program for no test, so it is asked to here, unless `SLIDEPDB_PROGRAM` names one.
@@ -193,4 +193,14 @@ impl Machine {
         let run = |line: &&str| _ = self.shell(line).with_status(0);
         text.lines().filter(|line| line.starts_with("slidepdb ")).inspect(run).count()
     }
+}
+
+/// Whether `choice` gets vector instructions on this processor. If not, it says that their test is skipped.
+pub fn has_vectors(choice: KernelChoice) -> bool {
+    let has_vectors = choice.back_end() != "Portable";
+    if !has_vectors {
+        // The test harness hides what `eprintln!` writes.
+        writeln!(std::io::stderr(), "skipped: {choice:?} gets the portable back end on this processor").unwrap();
+    }
+    has_vectors
 }

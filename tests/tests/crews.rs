@@ -81,7 +81,7 @@ fn weak() -> Options {
     Options::default().tables(Partition::parse(&goal(), "1,4,5/2,3,6/7,11,15/8,9,12/10,13,14").unwrap())
 }
 
-/// Four patterns, which the fastest kernel takes and which can be credited.
+/// Four patterns, which the fastest kernel takes.
 fn quarters() -> Options {
     Options::default().tables(Partition::parse(&goal(), "1,4,5/2,3,6,7/8,9,12,13/10,11,14,15").unwrap())
 }
@@ -111,17 +111,25 @@ fn bounded_units_cover_each_pass_and_find_the_optimum() {
 }
 
 #[test]
-fn workers_search_with_the_solvers_credit_by_any_kernel() {
+fn workers_search_with_the_solvers_potential_by_any_kernel() {
     let options = quarters().full_iteration(true);
     let local = Solver::new(options.clone()).solve(&HARD.parse().unwrap(), &goal(), &Silent).unwrap();
     let last = |solution: &Solution| solution.iterations.last().unwrap().expanded as f64;
-    let credited_only = |task: String| if task.contains("\"credits\":[[") { task } else { panic!("no credit: {task}") };
+    let split_only = |task: String| if task.contains("\"potential\":{") { task } else { panic!("not split: {task}") };
     for kernel in [KernelChoice::Words, KernelChoice::Ranked] {
-        let carrier = Carrier { alter: credited_only, ..Carrier::new(&options.clone().kernel(kernel), 1) };
+        let carrier = Carrier { alter: split_only, ..Carrier::new(&options.clone().kernel(kernel), 1) };
         let solution = spread(&options, &carrier, None).unwrap();
         assert!(solution.is_optimal() && solution.length() == Some(65) && carrier.submitted.get() > 2);
         assert!((1.0..1.25).contains(&(last(&solution) / last(&local))), "{solution:?}, {local:?}");
     }
+}
+
+#[test]
+fn a_worker_refuses_a_potential_that_is_too_steep() {
+    let options = quarters().full_iteration(true);
+    let heavier = |task: String| task.replace("\"weights\":[", "\"weights\":[10");
+    let refused = spread(&options, &Carrier { alter: heavier, ..Carrier::new(&options, 1) }, None);
+    assert!(refused.unwrap_err().to_string().contains("its potential does not fit"));
 }
 
 #[test]

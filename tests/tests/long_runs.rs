@@ -107,20 +107,36 @@ fn any_checkpoint_of_a_run_leads_to_the_optimum_and_only_with_its_tables() {
     }
 }
 
-/// Six moves along a shortest solution of a board that needs 80 (Korf and Schultze 2005), with tables so weak that it
-/// gets credit and probes.
+/// Six moves along a shortest solution of a board that needs 80 (Korf and Schultze 2005), with weak tables.
 const FAR_BOARD: &str = "solve 15,14,8,12,10,6,11,9,2,5,0,13,3,7,4,1 --tables 1,4,5/2,3,6,7/8,9,12,13/10,11,14,15";
 
 #[test]
-fn a_checkpoint_within_a_credited_probe_goes_on_by_any_kernel() {
+fn an_earlier_split_iteration_begins_again_with_its_bounds_and_its_file_kept() {
+    let (machine, old) = (Machine::default(), fs::read(fixture("checkpoints/2.txt")).unwrap());
+    fs::write(machine.path("state"), &old).unwrap();
+    fs::write(machine.path("state.old"), "the user's").unwrap();
+    let solve = format!("{FAR_BOARD} --checkpoint state --format json");
+    let first = machine.run(&format!("{solve} --node-limit 1")).with_status(4).saying("begins again").saying(".old2");
+    assert!(first.records()[0]["lower_bound"] == 72 && first.records()[0]["length"].as_u64() <= Some(80));
+    assert!(fs::read(machine.path("state.old2")).unwrap() == old);
+    assert_eq!(fs::read_to_string(machine.path("state.old")).unwrap(), "the user's");
+    let second = machine.run(&solve).with_status(0);
+    assert!(second.answers() == ["74"] && !second.errors.contains("begins again"));
+}
+
+#[test]
+fn a_checkpoint_within_a_split_pass_goes_on_with_its_potential_by_any_kernel() {
     for kernel in ["auto", "ranked"] {
         let machine = Machine::default();
-        fs::copy(fixture("checkpoints/2.txt"), machine.path("state")).unwrap();
-        let state = || fs::read_to_string(machine.path("state")).unwrap();
-        assert!(state().contains("\"probe\":{") && state().contains("\"credits\":[["));
-        let solve = format!("{FAR_BOARD} --checkpoint state --format json --kernel {kernel}");
-        machine.run(&format!("{solve} --node-limit 100000")).with_status(4).saying("going on from");
-        assert!(state().contains("\"credits\":[["));
+        fs::copy(fixture("checkpoints/3.txt"), machine.path("state")).unwrap();
+        let potential = || {
+            let state = fs::read_to_string(machine.path("state")).unwrap();
+            let line: serde_json::Value = serde_json::from_str(state.lines().nth(2).unwrap()).unwrap();
+            line["round"][0]["split"]["potential"].clone()
+        };
+        let (before, solve) = (potential(), format!("{FAR_BOARD} --checkpoint state --format json --kernel {kernel}"));
+        machine.run(&format!("{solve} --node-limit 10000")).with_status(4).saying("going on from");
+        assert!(before.is_object() && potential() == before);
         assert_eq!(machine.run(&solve).with_status(0).answers(), ["74"]);
     }
 }
@@ -208,7 +224,7 @@ fn a_resumed_run_never_has_worse_bounds_and_keeps_the_unfinished_iteration() {
 #[test]
 fn a_run_with_less_memory_goes_on_with_smaller_tables() {
     let machine = Machine::default();
-    machine.run("build 6-6-3 --no-flags").with_status(0);
+    machine.run("build 6-6-3").with_status(0);
     let solve = "solve 14,13,15,7,11,12,9,5,6,0,2,1,4,8,10,3 --algorithm split --checkpoint state --format json";
     machine.run(&format!("{solve} --node-limit 2000")).with_status(4);
     assert!(fs::read_to_string(machine.path("state")).unwrap().contains("\"round\":["));

@@ -5,10 +5,12 @@ use std::time::Duration;
 use slidepdb_pdb::{Builder, Encoding, Kind, Partition, Pattern, Silent, TableSet, TableSpec, View};
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
 use slidepdb_solver::{Algorithm, KernelChoice, Options, Solution, SolveError, Solver};
-use slidepdb_tests::all_distances;
+use slidepdb_tests::{all_distances, has_vectors};
 
-const KERNELS: [KernelChoice; 4] =
-    [KernelChoice::Words, KernelChoice::Avx2Words, KernelChoice::PortableWords, KernelChoice::Ranked];
+fn kernels() -> impl Iterator<Item = KernelChoice> {
+    let vectors = [KernelChoice::Words, KernelChoice::Avx2Words].into_iter().filter(|&choice| has_vectors(choice));
+    vectors.chain([KernelChoice::PortableWords, KernelChoice::Ranked])
+}
 
 fn first(size: &str) -> Board {
     Goal::First.board(size.parse().unwrap()).unwrap()
@@ -59,7 +61,9 @@ fn every_board_of_the_8_puzzle(kernel: KernelChoice) {
 
 #[test]
 fn every_board_of_the_8_puzzle_by_move_words() {
-    every_board_of_the_8_puzzle(KernelChoice::Words);
+    if has_vectors(KernelChoice::Words) {
+        every_board_of_the_8_puzzle(KernelChoice::Words);
+    }
 }
 
 #[test]
@@ -181,7 +185,7 @@ fn full_iterations_count_what_a_recursive_ida_counts() {
                 .max()
                 .unwrap()
         };
-        for kernel in KERNELS {
+        for kernel in kernels() {
             let options = Options::default()
                 .tables(partition.clone())
                 .kind(kind)
@@ -216,17 +220,10 @@ fn the_split_search_counts_the_same_with_any_kernel_and_threads() {
             .flat_map(|solution| solution.iterations)
             .collect::<Vec<_>>()
     };
-    let (by_words, ranked) = (counts(KernelChoice::Words, 1), counts(KernelChoice::Ranked, 1));
-    for (kernel, threads) in KERNELS.into_iter().zip([4, 3, 2, 7]) {
-        let expected = if kernel == KernelChoice::Ranked { &ranked } else { &by_words };
-        assert_eq!(&counts(kernel, threads), expected, "{kernel:?} on {threads} threads");
+    let expected = counts(KernelChoice::Ranked, 1);
+    for (kernel, threads) in kernels().zip([4, 3, 2, 7]) {
+        assert_eq!(counts(kernel, threads), expected, "{kernel:?} on {threads} threads");
     }
-    // Only the kernels of move words take credit, and only the largest iteration is worth it.
-    let differing: Vec<_> = by_words.iter().zip(&ranked).filter(|(by_words, ranked)| by_words != ranked).collect();
-    let largest = ranked.iter().max_by_key(|iteration| iteration.expanded);
-    assert!(
-        matches!(differing[..], [(credited, plain)] if Some(plain) == largest && credited.expanded < plain.expanded)
-    );
 }
 
 #[test]

@@ -42,14 +42,11 @@ fn histograms() {
 #[ignore = "needs the published data"]
 fn boards_of_the_15_puzzle() {
     let machine = Machine::default();
-    for arguments in [
-        "",
-        "--tables 6-6-3",
-        "--tables 7-8",
-        "--tables 6-6-3 --kernel avx2",
-        "--tables 6-6-3 --kind classic --algorithm ida",
-    ] {
+    for arguments in ["", "--tables 6-6-3", "--tables 7-8", "--tables 6-6-3 --kind classic --algorithm ida"] {
         assert_published_lengths(&machine, "korf100.csv", arguments);
+    }
+    if slidepdb_tests::has_vectors(slidepdb_solver::KernelChoice::Avx2Words) {
+        assert_published_lengths(&machine, "korf100.csv", "--tables 6-6-3 --kernel avx2");
     }
     assert_published_lengths(&machine, "antipodes15.csv", "--tables 7-8");
     // A batch this long pays for the tables' copies by order.

@@ -86,11 +86,10 @@ fn without_shared_locks_a_table_is_at_worst_built_twice() {
             command.env("LD_PRELOAD", machine.path("mock.so")).env("NODE", node).env(locks, "1");
             command
         };
-        let build = format!("{BUILD} --no-flags");
-        let mut slow = on_node("first", &build).env("SLOW", "1").spawn().unwrap();
+        let mut slow = on_node("first", BUILD).env("SLOW", "1").spawn().unwrap();
         let status = format!("/proc/{}/status", slow.id());
         wait_until(&mut slow, || fs::read_to_string(&status).unwrap().contains("(stopped)"));
-        Finished::from(on_node("second", &build).output().unwrap()).with_status(0);
+        Finished::from(on_node("second", BUILD).output().unwrap()).with_status(0);
         Finished::from(on_node("second", "tables clean").output().unwrap()).with_status(0).saying(".partial stays");
         let table = machine.path("store").join(&machine.names_in("store")[1]);
         let inode = table.metadata().unwrap().ino();

@@ -75,24 +75,24 @@ fn the_store_is_filled_once_mended_listed_and_cleaned() {
     fs::copy(fixture("formats/1/flags.spdf"), own("0123456789abcdef.spdf")).unwrap();
     let killed = fs::File::create(own("zero-aware-bit.spdb.abc123.partial")).unwrap();
     killed.set_modified(std::time::UNIX_EPOCH).unwrap();
-    let cleaned = machine.run("tables clean --format json").with_status(0).saying(".spdw").saying(".partial");
-    assert_eq!(cleaned.records().len(), 2);
-    assert_eq!(machine.run("tables clean --all --format json").with_status(0).saying(".spdf").records().len(), 3);
+    machine.run("tables list").saying("overshoot flags").saying("move words");
+    let cleaned = machine.run("tables clean --format json").with_status(0).saying(".spdf");
+    assert_eq!(cleaned.saying(".partial").records().len(), 2);
+    assert_eq!(machine.run("tables clean --all --format json").with_status(0).saying(".spdw").records().len(), 3);
     assert!(machine.run("tables list").output.is_empty());
 }
 
 #[test]
-fn build_stores_flags_unless_it_is_told_not_to() {
-    for (flag, contents) in
-        [("", &["overshoot flags", "table"][..]), ("--no-flags", &["table"]), ("--no-move-words", &["table"])]
-    {
-        let machine = Machine::default();
-        machine.run(&format!("build --size 4x4 --tiles 1,2,4,5,8,9 {flag}")).with_status(0);
-        let files = machine.run("tables list --format json").records();
-        let mut found: Vec<&str> = files.iter().map(|file| file["content"].as_str().unwrap()).collect();
-        found.sort_unstable();
-        assert_eq!(found, contents);
+fn a_build_plans_the_move_words_of_large_tables_unless_it_is_told_not_to() {
+    let disk = |arguments: &str| {
+        let plan = Machine::default().run(&format!("build {arguments} --dry-run --format json")).with_status(0);
+        plan.records().iter().map(|step| step["disk"].as_u64().unwrap()).max().unwrap()
+    };
+    assert_eq!(disk("6-6-6-6"), 22_626_000 + 4 * 25u64.pow(6));
+    for arguments in ["6-6-6-6 --no-move-words", "6-6-6-6 --memory 500M", "6-6-6-6 --out tables"] {
+        assert_eq!(disk(arguments), 22_626_000);
     }
+    assert!(disk("6-6-3") < 2_000_000);
 }
 
 #[test]
@@ -135,6 +135,9 @@ fn files_of_every_format_version_still_open() {
         if let Some(table) = name.strip_suffix(".checkpoint") {
             machine.run(&format!("build --size 3x2 --tiles 1,2,4 --out {table}")).saying("going on from");
             machine.run(&format!("verify {table}")).with_status(0);
+        } else if name.ends_with(".spdf") {
+            machine.run(&format!("info {name}")).with_status(0);
+            machine.run(&format!("verify {name}")).with_status(3).saying("expected table");
         } else {
             machine.run(&format!("verify {name}")).with_status(0);
         }

@@ -58,7 +58,7 @@ impl<'a> Shortener<'a> {
         let size = core_size(start.size(), memory / 2)?;
         Some(Self {
             ways: [Scramble::new(start, goal), Scramble::new(goal, start)],
-            core: Network::new(Weights::fitted(), size).ok()?,
+            core: Network::new(Weights::fitted(size), size).ok()?,
             pacer: Pacer::new(memory - Network::bytes_for(size), should_stop),
             stage: Stage::First,
             rounds: 0,

@@ -113,11 +113,14 @@ pub struct Weights {
 }
 
 impl Weights {
-    /// The weights that `tools/fit` has made.
-    pub fn fitted() -> &'static Self {
-        static FITTED: LazyLock<Weights> =
-            LazyLock::new(|| Weights::new(&read(include_bytes!("weights.bin")).expect("the file fits the network")));
-        &FITTED
+    /// The weights that `tools/fit` has made for `size`. 5x5 has its own, since its proofs rest on good beams.
+    pub fn fitted(size: Size) -> &'static Self {
+        fn of_file(bytes: &[u8]) -> Weights {
+            Weights::new(&read(bytes).expect("the file fits the network"))
+        }
+        static ANY_SIZE: LazyLock<Weights> = LazyLock::new(|| of_file(include_bytes!("weights.bin")));
+        static FIVE_BY_FIVE: LazyLock<Weights> = LazyLock::new(|| of_file(include_bytes!("weights_5x5.bin")));
+        if (size.width(), size.height()) == (5, 5) { &FIVE_BY_FIVE } else { &ANY_SIZE }
     }
 
     /// The weights of these `numbers`: [`FREE_WEIGHTS`] and then [`COSTS`].

@@ -297,6 +297,7 @@ impl Engine {
         let Request { kind, no_reflection, dual, kernel, pruning, pathmax, full_iteration, limits, .. } = self.request;
         let options = self.reference_options()?.kind(kind).reflection(!no_reflection).dual(dual);
         let options = options.kernel(kernel).pruning(pruning).pathmax(pathmax).full_iteration(full_iteration);
+        let options = options.every_length(self.request.iterations);
         Ok(sets.into_iter().fold(options.time_limit(limits.time).node_limit(limits.nodes), Options::tables))
     }
 }

@@ -73,7 +73,7 @@ pub fn build(py: Python<'_>, engine: &Engine, arguments: Arguments<'_>) -> Falli
     let mut build = BuildRequest::default();
     (build.partition, build.out) = (arguments.get("partition", string)?, arguments.get("out", path)?);
     (build.encoding, build.zstd) = (arguments.get("encoding", name)?, arguments.is_set("zstd")?);
-    (build.every_goal, build.library) = (arguments.is_set("every_goal")?, arguments.is_set("library")?);
+    build.every_goal = arguments.is_set("every_goal")?;
     engine.call(py, None, |engine, caller| {
         let plan = engine.plan_build(&build, caller)?;
         plan.run(caller, |_, _, _| Ok(()))?;

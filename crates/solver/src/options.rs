@@ -81,6 +81,14 @@ pub enum KernelChoice {
     Avx2Words,
 }
 
+impl KernelChoice {
+    /// The back end that its move words get on this processor: `Portable`, `Avx2`, `Avx512` or `Neon`.
+    #[doc(hidden)]
+    pub fn back_end(self) -> &'static str {
+        crate::kernel::BackEnd::new(self).into()
+    }
+}
+
 /// The caller's own heuristic.
 #[derive(Clone)]
 pub(crate) struct Given(Arc<dyn Heuristic>);
@@ -110,6 +118,7 @@ pub struct Options {
     pub(crate) pruning: Option<usize>,
     pub(crate) factor: Option<f64>,
     pub(crate) full_iteration: bool,
+    pub(crate) every_length: bool,
     pub(crate) all_solutions: bool,
     pub(crate) memory: MemoryBudget,
     pub(crate) time_limit: Option<Duration>,
@@ -187,6 +196,12 @@ impl Options {
     /// Whether the last iteration is searched to its end, so that counts do not depend on the order of moves.
     pub fn full_iteration(self, full_iteration: bool) -> Self {
         Self { full_iteration, ..self }
+    }
+
+    /// Whether each length gets an iteration of its own. Otherwise the split search leaves out lengths that a later
+    /// iteration refutes too, which saves about a fifth of its work.
+    pub fn every_length(self, every_length: bool) -> Self {
+        Self { every_length, ..self }
     }
 
     /// Whether to list every shortest solution, in [`Solution::all`](crate::Solution::all), on boards of up to 25
@@ -287,6 +302,11 @@ impl Options {
                 Ok((estimator.clone(), estimator.bytes()))
             }
         }
+    }
+
+    /// Whether a solution that is not the shortest may do.
+    pub(crate) fn has_factor(&self) -> bool {
+        self.factor.is_some_and(|factor| factor > 1.0)
     }
 
     /// Whether `solution` needs no more search.

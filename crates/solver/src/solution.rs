@@ -22,6 +22,9 @@ pub enum SolveError {
     /// A heuristic that calls itself admissible has led to a solution shorter than its own bound.
     #[error("the heuristic says that it never overestimates, but it does")]
     Overestimate,
+    /// The potential of a checkpoint or a work unit breaks the rule that the proof rests on.
+    #[error("the checkpoint or work unit is damaged: its potential does not fit the tables")]
+    BadPotential,
     /// A checkpoint cannot be taken up.
     #[error("the checkpoint {0}")]
     Checkpoint(&'static str),
@@ -33,7 +36,7 @@ pub enum SolveError {
     Crew(CrewError),
 }
 
-/// The work of refuting one length, or of finding a solution of that length.
+/// The work of refuting all lengths up to one, or of finding a solution of at most that length.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Iteration {
@@ -83,7 +86,7 @@ pub struct Progress {
     pub expanded: u64,
     /// The present rate of expansions.
     pub per_second: f64,
-    /// About how long it takes to refute `lower_bound`, from a sample of the search.
+    /// About how long it takes to end the iteration, from a sample of the search.
     pub left_in_iteration: Duration,
     /// About how long it takes to prove `best` shortest. A better solution cuts that short.
     pub left_at_most: Option<Duration>,

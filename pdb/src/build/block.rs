@@ -72,6 +72,8 @@ pub(crate) struct BlockLayout {
     /// Per order, `WORD_BITS * word + bit`.
     pub positions: Vec<u32>,
     pub chunks: usize,
+    /// How many of a word's bits are used; fewer than all with under six tiles.
+    pub bits_per_word: usize,
     /// By [`Self::shuffle_for`].
     shuffles: Vec<Vec<ChunkRecipe>>,
 }
@@ -114,7 +116,7 @@ impl BlockLayout {
             let occurs = to < tiles && (1..width).contains(&from.abs_diff(to));
             words.chunks(CHUNK_WORDS).take_while(|_| occurs).map(|words| recipe(words, from, to)).collect()
         });
-        Self { shuffles: shuffles.collect(), chunks: Self::chunks_for(tiles), positions }
+        Self { shuffles: shuffles.collect(), chunks: Self::chunks_for(tiles), bits_per_word: group.len(), positions }
     }
 
     pub fn chunks_for(tiles: usize) -> usize {
@@ -134,8 +136,7 @@ impl BlockLayout {
         if from_rank == to_rank { Self::IDENTITY } else { (from_rank * MAX_TILES + to_rank) as u8 }
     }
 
-    /// For each order, ORs into `target` the bit that `source` has for the order after the move. Both may be
-    /// several blocks.
+    /// For each order, ORs into `target` the bit that `source` has for the order after the move.
     #[inline(always)]
     pub fn pull(&self, shuffle: u8, source: &[Chunk], target: &mut [Chunk]) {
         if shuffle == Self::IDENTITY {
@@ -144,21 +145,16 @@ impl BlockLayout {
             }
             return;
         }
-        let (mut sources, mut targets) = (source, target);
-        while let (Some(source), Some(target)) =
-            (sources.split_off(..self.chunks), targets.split_off_mut(..self.chunks))
-        {
-            let words = source.as_flattened();
-            for (target, recipe) in target.iter_mut().zip(&self.shuffles[usize::from(shuffle)]) {
-                let mut chunk: Chunk = std::array::from_fn(|lane| words[recipe.sources[lane] as usize]);
-                for (stage, masks) in recipe.masks.iter().enumerate().rev() {
-                    for (word, mask) in chunk.iter_mut().zip(masks) {
-                        let differing = (*word ^ *word >> (1 << stage)) & mask;
-                        *word ^= differing | differing << (1 << stage);
-                    }
+        let words = source.as_flattened();
+        for (target, recipe) in target.iter_mut().zip(&self.shuffles[usize::from(shuffle)]) {
+            let mut chunk: Chunk = std::array::from_fn(|lane| words[recipe.sources[lane] as usize]);
+            for (stage, masks) in recipe.masks.iter().enumerate().rev() {
+                for (word, mask) in chunk.iter_mut().zip(masks) {
+                    let differing = (*word ^ *word >> (1 << stage)) & mask;
+                    *word ^= differing | differing << (1 << stage);
                 }
-                *target = std::array::from_fn(|lane| target[lane] | chunk[lane] & recipe.used[lane]);
             }
+            *target = std::array::from_fn(|lane| target[lane] | chunk[lane] & recipe.used[lane]);
         }
     }
 }

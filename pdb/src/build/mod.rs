@@ -1,8 +1,7 @@
 //! Builds a table by retrograde breadth-first search.
-mod block;
+pub(crate) mod block;
 mod checkpoint;
 mod encode;
-pub(crate) mod flags;
 mod graph;
 mod search;
 

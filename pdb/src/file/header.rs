@@ -34,7 +34,7 @@ pub enum Content {
     /// What is kept of a table's entries after a [`Loss`](crate::Loss).
     #[strum(to_string = "lossy table")]
     LossyTable,
-    /// The overshoot flags of a table, which the search of a hard board reads beside it.
+    /// The overshoot flags of a table, as an earlier release stored them. No search reads them.
     #[strum(to_string = "overshoot flags")]
     OvershootFlags,
     /// The distances of an [`Abstraction`](crate::Abstraction), which count the moves of all tiles.

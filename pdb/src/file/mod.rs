@@ -1,4 +1,4 @@
-//! The checked container that holds tables, their flags and build checkpoints. `docs/file-format.md` describes it.
+//! The checked container that holds tables, their move words and build checkpoints. `docs/file-format.md` describes it.
 mod frames;
 mod header;
 mod mapping;

@@ -1,6 +1,5 @@
 //! Opens a file and checks every stored byte.
 use std::fs::File;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -37,7 +36,7 @@ impl FileInfo {
     }
 }
 
-/// A file whose stored bytes match their hashes: all of them, unless it was [opened in parts](Self::open_parts).
+/// A file whose stored bytes match their hashes.
 pub(crate) struct CheckedFile {
     pub info: FileInfo,
     pub path: PathBuf,
@@ -46,19 +45,10 @@ pub(crate) struct CheckedFile {
 
 impl CheckedFile {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::open_parts(path, std::slice::from_ref(&(0..u64::MAX)))
-    }
-
-    /// Checks only the blocks that hold these `parts` of the content. The caller must read nothing else.
-    pub fn open_parts(path: &Path, parts: &[Range<u64>]) -> Result<Self, Error> {
         let (bytes, info) = map_and_parse(path)?;
         let file = Self { stored: bytes.skip(info.header_bytes()), info, path: path.to_owned() };
-        let start = |at: usize| at as u64 * file.info.block_bytes as u64;
-        let is_wanted = |at: usize| parts.iter().any(|part| part.start < start(at + 1) && start(at) < part.end);
         let blocks = file.stored_blocks().into_par_iter().enumerate().with_max_len(1);
-        match blocks
-            .position_any(|(at, block)| is_wanted(at) && block_hash(at, block) != file.info.blocks[at].stored_hash)
-        {
+        match blocks.position_any(|(at, block)| block_hash(at, block) != file.info.blocks[at].stored_hash) {
             Some(position) => Err(file.damaged_block(position)),
             None => Ok(file),
         }

@@ -139,20 +139,6 @@ fn verify_refuses_a_wrong_histogram_and_a_wrong_move_word() {
     assert!(verdict(&info, &words).unwrap_err().contains("move word 10"));
 }
 
-#[test]
-fn verify_refuses_every_wrong_flag() {
-    let file = include_bytes!("../../../tests/formats/1/flags.spdf");
-    let (info, flags) = (FileInfo::parse(Path::new("flags"), file).unwrap(), &file[header_bytes(file)..]);
-    assert_eq!((info.content, verdict(&info, flags)), (Content::OvershootFlags, Ok(())));
-    let orders = crate::order::factorial(info.spec.pattern().tile_count());
-    let nodes = info.entries as usize / orders;
-    for bit in (0..8 * flags.len()).filter(|bit| bit % nodes.next_multiple_of(64) < nodes) {
-        let mut wrong = flags.to_vec();
-        wrong[bit / 8] ^= 1 << (bit % 8);
-        assert!(verdict(&info, &wrong).unwrap_err().contains("the flags of entry"), "bit {bit}");
-    }
-}
-
 /// Takes `room` bytes and then fails, which leaves what a full disk or a kill would.
 struct FailingDisk {
     file: Cursor<Vec<u8>>,

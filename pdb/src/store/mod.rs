@@ -11,14 +11,18 @@ use etcetera::BaseStrategy;
 pub use self::entries::StoreEntry;
 use self::lock::Lock;
 use crate::file::CheckedFile;
-use crate::internal::{NonAdditiveTable, OvershootFlags, Overshoots, check_cancelled};
+use crate::internal::{MoveWords, NonAdditiveTable, check_cancelled};
 use crate::machine::{MemoryBudget, check_disk};
 use crate::{Abstraction, Builder, Compression, Error, Event, FileInfo, Observer, Table, TableSpec};
 
 /// A table with up to this many entries takes about a twentieth of a second to build.
 const QUICK_ENTRIES: u64 = 10_000_000;
+/// Smaller tables stay in the processor's caches, where words are quicker to derive than to read.
+const LEAST_BYTES_FOR_WORDS: u64 = 8 << 20;
+/// Move words only save time, so they never take the last of a disk.
+const SPARE_DISK_BYTES: u64 = 2 << 30;
 
-/// A folder of tables and their overshoot flags that fills and mends itself. Any number of processes may share it, and
+/// A folder of tables and their move words that fills and mends itself. Any number of processes may share it, and
 /// where they see each other's locks each file is made once. Where it cannot be written, what is missing is made
 /// in memory.
 #[derive(Clone, Debug)]
@@ -75,21 +79,9 @@ impl Store {
         spec.bytes() >= 512 << 10
     }
 
-    /// Whether a new file of `bytes` can be written there.
-    #[doc(hidden)]
-    pub fn has_room_for(&self, bytes: u64) -> bool {
-        self.builds && check_disk(&self.folder, bytes).is_ok() && Lock::try_for(&self.folder, "room").is_ok()
-    }
-
     /// Where it keeps the table `spec`.
     pub fn table_path(&self, spec: TableSpec) -> PathBuf {
         self.folder.join(spec.file_name())
-    }
-
-    /// Where it keeps the overshoot flags of the table with this header.
-    #[doc(hidden)]
-    pub fn flags_path(&self, table: &FileInfo) -> PathBuf {
-        self.folder.join(names::of_flags(table))
     }
 
     /// The table that `builder` makes, from its file, which is built first if it is missing or damaged.
@@ -124,47 +116,41 @@ impl Store {
         }
     }
 
-    /// The overshoot flags of `table` for the types `wanted`, from their file, which is built first if it is missing or
-    /// damaged. Where the store cannot be written they are built in memory.
+    /// The bytes of the move words that it keeps beside the table `spec`, if it keeps any.
+    #[doc(hidden)]
+    pub fn word_bytes(spec: TableSpec) -> Option<u64> {
+        MoveWords::bytes_for(spec).filter(|_| spec.bytes() >= LEAST_BYTES_FOR_WORDS)
+    }
+
+    /// Whether it would make new files of move words that have these `bytes` in all.
+    #[doc(hidden)]
+    pub fn has_room_for_words(&self, bytes: u64) -> bool {
+        self.builds && check_disk(&self.folder, bytes + SPARE_DISK_BYTES).is_ok()
+    }
+
+    /// Where it keeps the move words of the table with this header.
+    #[doc(hidden)]
+    pub fn words_path(&self, table: &FileInfo) -> PathBuf {
+        self.folder.join(names::of_words(table))
+    }
+
+    /// The move words of `table`, from their file, which is made first if it is missing or damaged.
     ///
     /// # Errors
-    /// As for [`OvershootFlags::build`], or the file is of a later version.
+    /// The table has none, the store cannot be written, or the file is of a later version.
     #[doc(hidden)]
-    pub fn flags(&self, table: &Table, wanted: Overshoots, observer: &dyn Observer) -> Result<OvershootFlags, Error> {
-        or_in_memory(self.stored_flags(table, wanted, observer), observer, || OvershootFlags::build(table, observer))
-    }
-
-    /// The bytes of flags that it keeps beside the table `spec`; 0 if there are none, or they are quick to build again.
-    #[doc(hidden)]
-    pub fn flag_bytes(spec: TableSpec) -> u64 {
-        if Self::is_worth_keeping(spec) { OvershootFlags::bytes_for(spec) } else { 0 }
-    }
-
-    /// Makes sure that it has sound flags for `table`, if it [keeps any](Self::flag_bytes).
-    ///
-    /// # Errors
-    /// As for `flags`, or the store cannot be written.
-    #[doc(hidden)]
-    pub fn keep_flags(&self, table: &Table, observer: &dyn Observer) -> Result<(), Error> {
-        if Self::flag_bytes(table.spec()) > 0 {
-            self.stored_flags(table, Overshoots::stored_for(table.spec()), observer)?;
-        }
-        Ok(())
-    }
-
-    fn stored_flags(
-        &self,
-        table: &Table,
-        wanted: Overshoots,
-        observer: &dyn Observer,
-    ) -> Result<OvershootFlags, Error> {
-        let (path, bytes) = (self.flags_path(table.info()), OvershootFlags::bytes_for(table.spec()));
-        let make = || {
-            check_disk(&path, bytes)?;
-            observer.report(Event::Making { path: &path, bytes });
-            OvershootFlags::build_file(table, &path, observer)
-        };
-        self.open_or_make(&path, observer, || OvershootFlags::open(&path, table, wanted), make)
+    pub fn words(&self, table: &Table, observer: &dyn Observer) -> Result<MoveWords, Error> {
+        let (path, bytes) = (self.words_path(table.info()), MoveWords::bytes_for(table.spec()).unwrap_or(0));
+        self.open_or_make(
+            &path,
+            observer,
+            || MoveWords::open(&path, table),
+            || {
+                check_disk(&path, bytes + SPARE_DISK_BYTES)?;
+                observer.report(Event::Making { path: &path, bytes });
+                MoveWords::build_file(table, &path, observer)
+            },
+        )
     }
 
     /// Where it keeps the table of `abstraction`.

@@ -6,9 +6,9 @@ use crate::build::CHECKPOINT_SUFFIX;
 use crate::file::replacement::parse_partial;
 use crate::{Encoding, FileInfo, Kind};
 
-/// The name of the overshoot flags of `table`.
-pub(super) fn of_flags(table: &FileInfo) -> String {
-    format!("{}-{:016x}.spdf", table.spec.pattern(), table.hash())
+/// The name of the move words of `table`.
+pub(super) fn of_words(table: &FileInfo) -> String {
+    format!("{}-{:016x}.spdw", table.spec.pattern(), table.hash())
 }
 
 /// The name of the unpacked copy of the compressed `table`.
@@ -38,7 +38,7 @@ pub(super) fn finished(name: &str) -> Option<&str> {
             let (kind, encoding) = plain.rsplit_once('-')?;
             kind.parse::<Kind>().is_ok() && encoding.parse::<Encoding>().is_ok()
         }
-        // Files of move words are listed and removed, and never made.
+        // Files of overshoot flags are listed and removed, and never made.
         "spdf" | "spdw" => is_hash(rest),
         _ => false,
     };

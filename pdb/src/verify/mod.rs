@@ -2,7 +2,6 @@
 //!
 //! The sweep finds every entry's true distance, which is the one assignment with 0 at the goal alone, neighbours that
 //! differ by 1, and a lower neighbour everywhere else. Local checks alone could not prove a bit table.
-mod flags;
 mod space;
 
 use std::path::Path;
@@ -11,18 +10,16 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bitvec::prelude::*;
 use rayon::prelude::*;
 
-use self::flags::ClaimedFlags;
 use self::space::{Set, Space, Step};
 use crate::file::CheckedFile;
-use crate::internal::OvershootFlags;
 use crate::machine::MemoryBudget;
 use crate::non_additive::{self, NonAdditiveTable};
 use crate::observer::check_cancelled;
-use crate::words::WordsFile;
+use crate::words::MoveWords;
 use crate::{Content, Encoding, Error, Event, FileInfo, Kind, Observer, Table, TableSpec};
 
-/// Checks every hash of a file of a table, overshoot flags or move words, and then proves every value and the
-/// histogram. Of a lossy table it proves that no value is too large.
+/// Checks every hash of a file of a table or of move words, and then proves every value and the histogram. Of a lossy
+/// table it proves that no value is too large.
 ///
 /// # Errors
 /// The file cannot be read or is wrong, the proof does not fit in memory, or `observer` cancels it.
@@ -33,8 +30,7 @@ pub fn verify(path: &Path, observer: &dyn Observer) -> Result<FileInfo, Error> {
         Content::NonAdditiveTable => {
             return non_additive::verify(path, &NonAdditiveTable::from_file(file)?, observer).map(|()| info);
         }
-        Content::MoveWords => Claim::Words(WordsFile::new(file)?),
-        Content::OvershootFlags => Claim::Flags(OvershootFlags::from_file(file)?),
+        Content::MoveWords => Claim::Words(MoveWords::from_file(file)?),
         _ => Claim::Table(Table::from_file(file)?),
     };
     let pattern = info.spec.pattern();
@@ -42,14 +38,11 @@ pub fn verify(path: &Path, observer: &dyn Observer) -> Result<FileInfo, Error> {
     let orders: u64 = (1..=tiles as u64).product();
     let nodes = TableSpec::new(pattern, Kind::ZeroAware, Encoding::Bit)?.entries() / orders;
     let memory = 3 * 8 * nodes * orders.div_ceil(64) + Space::bytes_for(size, tiles, nodes);
-    let memory =
-        memory + if matches!(claim, Claim::Flags(_)) { nodes * orders * ClaimedFlags::BYTES_PER_ENTRY } else { 0 };
     MemoryBudget::default().check(format_args!("verifying {}", path.display()), memory)?;
 
     let space = Space::new(size, tiles);
     let bits = || Bits::new(space.node_count(), space.order_count);
-    let flags = if let Claim::Flags(flags) = &claim { Some(ClaimedFlags::new(flags, pattern, &space)) } else { None };
-    let mut sweep = Sweep { path, spec: info.spec, claim, flags, reached: bits(), layer: bits(), next: bits(), space };
+    let mut sweep = Sweep { path, spec: info.spec, claim, reached: bits(), layer: bits(), next: bits(), space };
     let goal_cells: Vec<u8> = pattern.goal_cells().map(|cell| cell as u8).collect();
     let goal = pattern.blank_cells().find_map(|blank| sweep.space.set(&goal_cells).node_with_blank(blank));
     sweep.next.insert(goal.expect("the blank has a region"), 0);
@@ -74,8 +67,7 @@ pub fn verify(path: &Path, observer: &dyn Observer) -> Result<FileInfo, Error> {
 
 enum Claim {
     Table(Table),
-    Words(WordsFile),
-    Flags(OvershootFlags),
+    Words(MoveWords),
 }
 
 /// A set of entries that threads can add to. Each node's bits begin at a whole word.
@@ -108,8 +100,6 @@ struct Sweep<'a> {
     path: &'a Path,
     spec: TableSpec,
     claim: Claim,
-    /// For a claim of flags.
-    flags: Option<ClaimedFlags>,
     space: Space,
     /// The current layer and all before it.
     reached: Bits,
@@ -137,22 +127,17 @@ impl Sweep<'_> {
             if orders.is_empty() {
                 continue;
             }
-            // Per order, the flags of its lower neighbours.
-            let mut inherited = vec![0; orders.len()];
             for step in self.space.steps(set, node) {
-                for (&order, inherited) in orders.iter().zip(&mut inherited) {
+                for &order in &orders {
                     let after = step.orders_after.map_or(order, |after| after[order] as usize);
                     let rises = !self.reached.contains(step.to_node, after);
                     if rises && !self.next.contains(step.to_node, after) {
                         self.next.insert(step.to_node, after);
                     }
                     self.check_move(set, order, &step, rises)?;
-                    *inherited |=
-                        self.flags.as_ref().filter(|_| !rises).map_or(0, |flags| flags.of_entry(step.to_node, after));
                 }
             }
-            for (order, inherited) in orders.into_iter().zip(inherited) {
-                self.check_flags(node, order, |flags| inherited | flags.own(self.cells(set, order)))?;
+            for order in orders {
                 if self.spec.kind() == Kind::Classic {
                     // The minimum belongs to the region that got there first, and among equals to the lowest.
                     let is_ahead = |other| {
@@ -178,7 +163,6 @@ impl Sweep<'_> {
         for order in 0..self.space.order_count {
             let mut unreached = set.nodes.clone().filter(|&node| !self.reached.contains(node, order));
             if self.spec.kind() == Kind::ZeroAware {
-                unreached.clone().try_for_each(|node| self.check_flags(node, order, |_| 0))?;
                 unreached.try_for_each(|node| self.check_entry(node, set, order, None))?;
             } else if unreached.count() == set.nodes.len() {
                 self.check_entry(set_number, set, order, None)?;
@@ -212,14 +196,6 @@ impl Sweep<'_> {
             found if found == expected => Ok(()),
             found => Err(Error::damaged(self.path, format!("entry {entry} holds {found}, but should hold {expected}"))),
         }
-    }
-
-    fn check_flags(&self, node: usize, order: usize, expected: impl Fn(&ClaimedFlags) -> u32) -> Result<(), Error> {
-        if self.flags.as_ref().is_some_and(|flags| flags.of_entry(node, order) != expected(flags)) {
-            let entry = node * self.space.order_count + order;
-            return Err(Error::damaged(self.path, format!("the flags of entry {entry} are wrong")));
-        }
-        Ok(())
     }
 
     fn check_move(&self, set: &Set, order: usize, step: &Step<'_>, rises: bool) -> Result<(), Error> {

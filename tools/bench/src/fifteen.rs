@@ -83,7 +83,7 @@ pub fn nine_six(setup: &Setup) -> Result<()> {
     let mut all_lengths = Vec::new();
     for name in ["7-8", "9-6"] {
         let folder = tempfile::tempdir_in(&setup.store)?;
-        let built = run(&mut slidepdb(folder.path(), 2, &format!("build {name} --no-flags"))?)?;
+        let built = run(&mut slidepdb(folder.path(), 2, &format!("build {name}"))?)?;
         let bytes: u64 = Store::new(folder.path()).entries()?.iter().map(|file| file.bytes).sum();
         let solved = run(slidepdb(folder.path(), 2, &format!("solve --tables {name}"))?.arg(boards.path()))?;
         let results = solved.output.lines().map(serde_json::from_str).collect::<Result<Vec<serde_json::Value>, _>>()?;

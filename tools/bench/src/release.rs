@@ -25,7 +25,7 @@ fn programs(setup: &Setup) -> Result<[(Program, &Path); 2]> {
 fn warm_programs(setup: &Setup) -> Result<[(Program, &Path); 2]> {
     let programs = programs(setup)?;
     for (program, store) in &programs {
-        run(&mut program.command(store, 2, "build 6-6-6-6 --library"))?;
+        run(&mut program.command(store, 2, "build 6-6-6-6"))?;
     }
     Ok(programs)
 }

@@ -81,7 +81,7 @@ impl Crew for Imagined {
 pub fn estimate(setup: &Setup) -> Result<()> {
     let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &[setup.board]);
     let case = cases.first().context("korf50.csv has no such board")?;
-    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6 --library")?)?;
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6")?)?;
     println!("An estimate for board {} of korf50, with {} ms for each handover", case.id, setup.handover);
     std::thread::scope(|scope| {
         for imagining in CORES.map(|cores| scope.spawn(move || imagine(setup, case, cores))) {

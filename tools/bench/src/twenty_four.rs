@@ -40,7 +40,7 @@ enum Tables {
 fn ours(setup: &Setup, cases: &[Case], tables: Tables, threads: usize) -> Result<Solved> {
     let (build, arguments) = match tables {
         Tables::Pinwheel => ("build 6-6-6-6", "solve --tables 6-6-6-6"),
-        Tables::Library => ("build 6-6-6-6 --library", "solve"),
+        Tables::Library => ("build 6-6-6-6", "solve"),
     };
     // This fills the store, and reads it back into memory.
     run(&mut slidepdb(&setup.store, 2, build)?)?;
@@ -140,7 +140,7 @@ pub fn korf50(setup: &Setup) -> Result<()> {
 
 pub fn limited(setup: &Setup) -> Result<()> {
     let cases = boards::read(&setup.data.join("korf50.csv"))?;
-    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6 --library")?)?;
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6")?)?;
     let mut solve = slidepdb(&setup.store, 2, "solve --time-limit 10")?;
     let run = run_allowing(solve.arg(boards::csv_file(&cases)?.path()), &[0, 4])?;
     let results = run.output.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
@@ -162,7 +162,7 @@ pub fn bounded(setup: &Setup) -> Result<()> {
     let cases = boards::read(&setup.data.join("korf50.csv"))?;
     let (file, shortest) = (boards::csv_file(&cases)?, cases.iter().map(|case| case.length as f64).sum::<f64>());
     let empty = tempfile::tempdir()?;
-    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6 --library")?)?;
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6")?)?;
     println!("korf50 on two threads");
     for (store, state, options) in [
         (&*setup.store, "warm", "--within 1.1"),

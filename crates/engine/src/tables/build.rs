@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use slidepdb_objective::tables_for;
-use slidepdb_pdb::internal::{MemoryBudget, OvershootFlags};
+use slidepdb_pdb::internal::{MemoryBudget, MoveWords};
 use slidepdb_pdb::{
     Abstraction, Builder, Encoding, Event, FileInfo, Observer, Partition, Pattern, Store, Table, TableSet, TableSpec,
 };
@@ -27,14 +27,12 @@ pub struct BuildRequest {
     pub out: Option<PathBuf>,
     /// Whether `out` gets the tables for every goal and start, as the store does.
     pub every_goal: bool,
-    /// Whether the store also gets the patterns from which hard 24-puzzles choose their partitions.
-    pub library: bool,
     /// The encoding. The default is the smallest for the kind.
     pub encoding: Option<Encoding>,
     /// Whether the files of `out` are compressed.
     pub zstd: bool,
-    /// Whether the store's overshoot flags are left for the first solve that needs them.
-    pub no_flags: bool,
+    /// Whether the store's move words are left for the first solve that they pay for.
+    pub no_move_words: bool,
     /// How often a long build saves its state. The default is [`defaults::BUILD_CHECKPOINT_EVERY`].
     pub checkpoint_every: Option<Duration>,
 }
@@ -49,7 +47,7 @@ pub struct BuildStep {
     pub entries: u64,
     /// The bytes of memory that the build takes, with the program itself.
     pub memory: u64,
-    /// The bytes of disk that the table and its flags take.
+    /// The bytes of disk that the table and its move words take.
     pub disk: u64,
     /// The time that the build takes.
     pub time: Duration,
@@ -58,7 +56,7 @@ pub struct BuildStep {
 
 #[derive(Clone, Debug)]
 enum Work {
-    Additive { builder: Builder, has_flags: bool },
+    Additive { builder: Builder, has_words: bool },
     NonAdditive(Abstraction),
 }
 
@@ -85,9 +83,7 @@ impl Engine {
         }
         self.note_unread("a build", |setting| setting == Setting::Kind, observer);
         self.require_plain("tables")?;
-        if build.library && (build.out.is_some() || build.tiles.is_some()) {
-            return Err(Error::request("the library is for a partition in the store"));
-        } else if build.zstd && build.out.is_none() {
+        if build.zstd && build.out.is_none() {
             return Err(Error::request("zstd is for a folder, not for the store"));
         } else if build.tiles.is_some() && (build.partition.is_some() || build.every_goal) {
             return Err(Error::request("one table is for one goal, and takes no partition"));
@@ -96,7 +92,6 @@ impl Engine {
             self.partitions_named(build.partition.as_deref().or(build.tiles.as_deref()), build.tiles.is_none())?;
         let folders = numbered_folders(build.out.as_deref().unwrap_or(Path::new("")), partitions.len());
         let store = build.out.is_none().then(|| self.store()).transpose()?;
-        let has_flags = store.is_some() && !build.no_flags;
         let mut steps: Vec<BuildStep> = Vec::new();
         for (partition, folder) in partitions.iter().zip(&folders) {
             for pattern in self.patterns_to_build(build, partition)? {
@@ -108,9 +103,12 @@ impl Engine {
                 };
                 if steps.iter().all(|known| known.path != path) {
                     let interval = build.checkpoint_every.unwrap_or(defaults::BUILD_CHECKPOINT_EVERY);
-                    steps.push(self.build_step(builder.checkpoint_interval(interval), path, has_flags, observer));
+                    steps.push(BuildStep::additive(builder.checkpoint_interval(interval), path));
                 }
             }
+        }
+        if store.is_some() && !build.no_move_words {
+            self.add_move_words(&mut steps, observer);
         }
         let marks = folders.into_iter().zip(partitions).filter(|_| build.out.is_some() && build.every_goal).collect();
         Ok(BuildPlan { steps, store, marks, memory: self.memory(), threads: self.request.threads })
@@ -119,14 +117,13 @@ impl Engine {
     /// Plans the store's tables for the metric or the partial goal that `option` names.
     fn plan_for_objective(&self, build: &BuildRequest, option: &str, observer: &dyn Observer) -> Result<BuildPlan> {
         self.note_unread("a build", |setting| matches!(setting, Setting::Metric | Setting::Only), observer);
-        let has_choice =
-            build.partition.is_some() || build.tiles.is_some() || build.encoding.is_some() || build.library;
+        let has_choice = build.partition.is_some() || build.tiles.is_some() || build.encoding.is_some();
         if has_choice || build.out.is_some() || build.zstd {
             return Err(Error::request(format!("{option} has its own tables, which are for the store alone")));
         }
         let unused = [
             (build.every_goal, "all"),
-            (build.no_flags, "no-flags"),
+            (build.no_move_words, "no-move-words"),
             (build.checkpoint_every.is_some(), "checkpoint-every"),
         ];
         unused
@@ -208,9 +205,24 @@ impl Engine {
             (None, Some(_)) if !build.every_goal => {
                 partition.patterns_for(&self.request.goal.board(partition.size())?)?
             }
-            _ if build.library => partition.library_patterns()?,
             _ => partition.all_patterns(),
         })
+    }
+
+    /// Has `steps` make the move words that the store keeps, where the memory allows it.
+    fn add_move_words(&self, steps: &mut [BuildStep], observer: &dyn Observer) {
+        for BuildStep { work, memory, disk, time, .. } in steps {
+            let Work::Additive { builder, has_words } = work else { continue };
+            let Some(bytes) = Store::word_bytes(builder.spec()) else { continue };
+            let (its_memory, its_time) = MoveWords::cost_to_build(bytes);
+            *has_words = its_memory <= self.memory().left();
+            if *has_words {
+                *memory = (*memory).max(its_memory + defaults::PROGRAM_BYTES);
+                (*disk, *time) = (*disk + bytes, *time + its_time);
+            } else {
+                self.note("move words that do not fit in the memory are left for a later solve".into(), observer);
+            }
+        }
     }
 
     fn only_pattern(&self, partition: &Partition) -> Result<Pattern> {
@@ -219,28 +231,19 @@ impl Engine {
             _ => Err(Error::request("a table has one list of tiles; several make a partition")),
         }
     }
+}
 
-    fn build_step(&self, builder: Builder, path: PathBuf, wants_flags: bool, observer: &dyn Observer) -> BuildStep {
-        let (mut plan, flag_bytes) = (builder.plan(), Store::flag_bytes(builder.spec()));
-        let mut has_flags = wants_flags && flag_bytes > 0;
-        if has_flags {
-            let (memory, time) = OvershootFlags::cost_to_build(builder.spec());
-            has_flags = memory <= self.memory().left();
-            if has_flags {
-                (plan.memory, plan.disk, plan.time) =
-                    (plan.memory.max(memory), plan.disk + flag_bytes, plan.time + time);
-            } else {
-                self.note("overshoot flags that do not fit in the memory are left for a later solve".into(), observer);
-            }
-        }
+impl BuildStep {
+    fn additive(builder: Builder, path: PathBuf) -> Self {
+        let plan = builder.plan();
         let memory = plan.memory + defaults::PROGRAM_BYTES;
-        BuildStep {
+        Self {
             path,
             entries: plan.entries,
             memory,
             disk: plan.disk,
             time: plan.time,
-            work: Work::Additive { builder, has_flags },
+            work: Work::Additive { builder, has_words: false },
         }
     }
 }
@@ -297,10 +300,13 @@ impl BuildPlan {
     fn build(&self, step: &BuildStep, observer: &dyn Observer) -> Result<FileInfo> {
         match (&step.work, &self.store) {
             (Work::Additive { builder, .. }, None) => Ok(builder.build_file(&step.path, observer)?),
-            (Work::Additive { builder, has_flags }, Some(store)) => {
+            (Work::Additive { builder, has_words }, Some(store)) => {
                 let table = store.build(builder, observer)?;
-                if *has_flags {
-                    store.keep_flags(&table, observer)?;
+                match has_words.then(|| store.words(&table, observer)).transpose() {
+                    Err(error @ slidepdb_pdb::Error::NoDisk { .. }) => {
+                        observer.report(Event::Notice(&format!("{error}; solves will derive these move words")));
+                    }
+                    words => drop(words?),
                 }
                 Ok(table.info().clone())
             }

@@ -9,9 +9,9 @@ use crate::{Engine, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cleaning {
-    /// Damaged and unfinished files, and files of move words, which no search reads.
+    /// Damaged and unfinished files, and files of overshoot flags, which no search reads.
     Useless,
-    /// The tables and their overshoot flags too.
+    /// The tables and their move words too.
     All,
 }
 
@@ -81,12 +81,12 @@ impl Engine {
     }
 }
 
-/// Whether `entry` is a sound table, its flags, or a file that this release cannot judge.
+/// Whether `entry` is a sound table, its move words, or a file that this release cannot judge.
 fn is_worth_keeping(entry: &StoreEntry) -> bool {
     let is_spare = entry.info.as_ref().map_or_else(
         |error| matches!(error, pdb::Error::Damaged { .. }),
         |info| {
-            ![Content::Table, Content::LossyTable, Content::OvershootFlags, Content::NonAdditiveTable]
+            ![Content::Table, Content::LossyTable, Content::MoveWords, Content::NonAdditiveTable]
                 .contains(&info.content())
         },
     );

@@ -97,19 +97,18 @@ def build(
     encoding: str | None = None,
     zstd: bool = False,
     every_goal: bool = False,
-    library: bool = False,
     **options: Unpack[Common],
 ) -> list[Path]:
     """Builds the tables of `partition`, such as "7-8", and returns their files.
 
-    The store gets all that any goal or start needs, and with `library` the patterns for hard 24-puzzles too. The
-    folder `out` gets those for the goal alone, unless `every_goal` is set. Without a partition it builds the one that
-    is chosen for `size`, or the tables that a solve with this `metric` and `only` reads.
+    The store gets all that any goal or start needs. The folder `out` gets those for the goal alone, unless
+    `every_goal` is set. Without a partition it builds the one that is chosen for `size`, or the tables that a solve
+    with this `metric` and `only` reads.
     """
     names = [None] if partition is None else table_sources(partition)
     if len(names) != 1 or not isinstance(names[0], str | None):
         raise ValueError("give one partition, by its name or by tile lists")
-    where = {"out": out, "every_goal": every_goal, "library": library}
+    where = {"out": out, "every_goal": every_goal}
     engine = open_engine({**options, "metric": metric, "only": only})
     return _native.build(engine, {"partition": names[0], "encoding": encoding, "zstd": zstd, **where})
 

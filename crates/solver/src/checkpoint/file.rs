@@ -1,4 +1,5 @@
 //! The checkpoint file of a run: a line of settings, a line for each board searched so far, and a checksum.
+use std::fs::File;
 use std::hash::Hasher;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use slidepdb_pdb::internal::{Durability, Replacement};
 use slidepdb_pdb::{Error, Event, Observer};
 use twox_hash::XxHash3_64;
 
+use super::migration::migrate;
 use super::state::Checkpoint;
 use crate::memo::lock;
 use crate::{Options, SolveError};
@@ -79,9 +81,42 @@ impl CheckpointFile {
                 let boards = file.parse(&String::from_utf8_lossy(&bytes));
                 file.lines().boards = boards.map_err(|reason| Error::Damaged { path: path.to_owned(), reason })?;
                 observer.report(Event::Notice(&format!("going on from {}", path.display())));
+                file.migrate(&bytes, observer)?;
             }
         }
         Ok(file)
+    }
+
+    /// Brings lines of earlier versions up to date. If that drops any work, the `old` file is kept beside this one.
+    fn migrate(&self, old: &[u8], observer: &dyn Observer) -> Result<(), Error> {
+        let mut has_lost_work = false;
+        for line in &mut self.lines().boards {
+            if let Some(migrated) = migrate(line) {
+                (*line, has_lost_work) = (migrated.line, has_lost_work || migrated.has_lost_work);
+            }
+        }
+        if !has_lost_work {
+            return Ok(());
+        }
+        let copy = self.keep_beside(old)?;
+        observer.report(Event::Notice(&format!(
+            "an earlier release left an iteration unfinished, which begins again; all solutions and bounds are kept, \
+             and the old checkpoint is now {}",
+            copy.display()
+        )));
+        self.write()
+    }
+
+    /// Writes `bytes` to this file's name plus `.old`, or `.old2` and so on if that is taken.
+    fn keep_beside(&self, bytes: &[u8]) -> Result<PathBuf, Error> {
+        let numbered = (2..).map(|number: u64| format!("old{number}"));
+        let mut paths =
+            std::iter::once("old".to_owned()).chain(numbered).map(|end| self.path.with_added_extension(end));
+        let path = paths.find(|path| path.symlink_metadata().is_err()).expect("the names never end");
+        match File::create_new(&path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all())) {
+            Ok(()) => Ok(path),
+            Err(cause) => Err(Error::Io { path, cause }),
+        }
     }
 
     /// Replaces the file, atomically. Call it at the end of a run: dropping the file writes it too, but reports

@@ -1,5 +1,6 @@
 //! The checkpoint format: a file for a run, with a line for each board.
 mod file;
+mod migration;
 mod state;
 
 pub use self::file::CheckpointFile;

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use slidepdb_puzzle::Board;
 
 use crate::SolveError;
-use crate::kernel::table_sum::{Credits, SumName};
-use crate::pass::{IterationPlan, PassCost, Probes};
+use crate::kernel::table_sum::SumName;
+use crate::pass::IterationPlan;
 
-/// Version 1 has no credit, no probes and no method.
-pub(crate) const VERSION: u32 = 2;
+/// Lines of earlier versions are [migrated](super::migration) when their file is opened.
+pub(crate) const VERSION: u32 = 3;
 
 /// One board's search, finished or not. It is written and read as one line of text. Its bound is believed, so it is
 /// kept under a checksum.
@@ -30,15 +30,8 @@ pub(crate) struct State {
     pub time: Duration,
     pub tables: Vec<(String, u64)>,
     /// The iteration under way, with the sums ahead of each side.
-    pub round: Option<(IterationPlan, [Vec<SumName>; 2], [PassCost; 2])>,
-    pub choices: usize,
-    /// The credits of the iteration under way.
-    #[serde(default)]
-    pub credits: Option<Credits>,
-    #[serde(default)]
-    pub probes: Probes,
+    pub round: Option<(IterationPlan, [Vec<SumName>; 2])>,
     /// The algorithm that found `moves`.
-    #[serde(default)]
     pub method: Option<String>,
 }
 
@@ -53,8 +46,8 @@ impl Checkpoint {
     }
 
     /// The estimates of the iteration under way, if there is one.
-    pub fn sum_names(&self) -> Option<(&[Vec<SumName>; 2], Option<Credits>)> {
-        self.0.round.as_ref().map(|(_, sums, _)| (sums, self.0.credits))
+    pub fn sum_names(&self) -> Option<&[Vec<SumName>; 2]> {
+        self.0.round.as_ref().map(|(_, sums)| sums)
     }
 }
 
@@ -68,7 +61,7 @@ impl FromStr for Checkpoint {
     type Err = SolveError;
 
     fn from_str(text: &str) -> Result<Self, SolveError> {
-        let state = serde_json::from_str(text).ok().filter(|state: &State| (1..=VERSION).contains(&state.version));
+        let state = serde_json::from_str(text).ok().filter(|state: &State| state.version == VERSION);
         state.map(|state| Self(Box::new(state))).ok_or(SolveError::Checkpoint("is damaged, or of a later version"))
     }
 }

@@ -2,9 +2,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::space::Trail;
-use crate::kernel::table_sum::{Credits, SumName};
+use crate::kernel::table_sum::SumName;
 use crate::kernel::{Kernel, Node};
-use crate::pass::{Counts, LimitMonitor, Pass, PassPlan, Prefix, PrefixReplayer, Work, solutions};
+use crate::pass::{Counts, Endpoints, LimitMonitor, Pass, PassPlan, Prefix, PrefixReplayer, Work, solutions};
 
 /// Prefixes of one depth are searched together. The trail of a node below them has this many moves, and above those the
 /// number of its prefix.
@@ -17,7 +17,6 @@ pub(crate) struct Unit {
     pub goal: String,
     /// The sums that lie ahead of each side.
     pub sums: [Vec<SumName>; 2],
-    pub credits: Option<Credits>,
     /// The names and hashes of the sums' tables, and of earlier ones.
     pub tables: Vec<(String, u64)>,
     pub pruning: usize,
@@ -41,12 +40,12 @@ pub(crate) struct UnitOutcome {
 }
 
 impl Unit {
-    /// Searches below the unit's prefixes. `monitor` must stop at twice the budget.
-    pub fn run<K: Kernel>(&self, kernel: &K, monitor: &LimitMonitor<'_>) -> UnitOutcome {
-        let (mut plan, mut result) = (self.plan, UnitOutcome::default());
+    /// Searches below the unit's prefixes, up to the first solution. `monitor` must stop at twice the budget.
+    pub fn run<K: Kernel>(&self, endpoints: &Endpoints, kernel: &K, monitor: &LimitMonitor<'_>) -> UnitOutcome {
+        let (whole, mut result) = (self.plan.pass(endpoints, kernel.space()), UnitOutcome::default());
         let same_depth = self.prefixes.chunk_by(|a, b| a.depth() == b.depth());
         for group in same_depth.flat_map(|prefixes| prefixes.chunks(LARGEST_GROUP)) {
-            let mut pass = plan.pass(kernel.space());
+            let mut pass = whole.clone();
             pass.limits.trail = Trail::new(group[0].depth(), MOVES);
             let mut replayer = PrefixReplayer::new(kernel, &pass.limits);
             let nodes =
@@ -63,9 +62,8 @@ impl Unit {
             if let Some((length, trails)) = outcome.targets {
                 let way = trails.first().map(|&trail| prefix_of(length, trail)).into_iter().collect();
                 let moves = solutions(kernel, &Pass { exhaustive: false, ..pass }, length, way, 1).pop();
-                (result.solution, plan.bound) =
-                    (Some(moves.expect("the pass has met it").into()), plan.length.max(length.saturating_sub(2)));
-                if length <= plan.length && !plan.exhaustive {
+                result.solution = Some(moves.expect("the pass has met it").into());
+                if !self.plan.exhaustive {
                     break;
                 }
             }

@@ -6,12 +6,13 @@ pub(crate) mod space;
 pub(crate) mod table_sum;
 #[cfg(test)]
 mod tests;
+pub(crate) mod waste;
 mod words;
 
 pub(crate) use packed::PackedKernel;
 pub(crate) use ranked::RankedKernel;
 pub(crate) use words::{
-    BackEnd, CachedTerms, CreditedBits, TermWords, WordCache, WordSource, WordsKernel, words_can_hold,
+    BackEnd, CachedTerms, TermWords, WordCache, WordOrigin, WordSource, WordsKernel, words_can_hold,
 };
 
 use self::space::{Limits, SearchSpace, best_estimate};
@@ -22,7 +23,7 @@ const BATCH: usize = 64;
 pub(crate) const BLOCKS_PER_PARENT: usize = 5;
 
 /// Arrays by cell or tile have this length, so that an index needs no check.
-const PADDED: usize = 32;
+pub(crate) const PADDED: usize = 32;
 
 /// What all kernels' nodes have in common.
 pub(crate) trait Node: Copy + Send + Sync {
@@ -32,16 +33,18 @@ pub(crate) trait Node: Copy + Send + Sync {
     fn key(&self) -> Self::Key;
     fn tile(&self, cell: usize) -> usize;
     fn depth(&self) -> usize;
-    /// What a sum's limit applies to: the detours of its true estimate ahead, or of its credited one behind.
+    fn blank(&self) -> usize;
+    /// What a sum's limit applies to.
     fn detours(&self, sum: usize) -> i32;
-    /// The detours of a sum's credited estimate, of which the waste is made.
-    fn credited_detours(&self, sum: usize) -> i32;
+    /// Its [waste](waste::MoveWaste), or [`PAST_LINE`](waste::PAST_LINE).
+    fn waste(&self) -> i32;
     /// Some of the moves that led here; see [`Trail`](crate::kernel::space::Trail).
     fn trail(&self) -> u64;
     fn set_trail(&mut self, trail: u64);
 
-    fn waste(&self, space: &SearchSpace<'_>) -> i32 {
-        space.waste(|sum| self.credited_detours(sum))
+    /// The detours of the best estimate ahead.
+    fn detours_ahead(&self, space: &SearchSpace<'_>) -> i32 {
+        (0..space.ahead.len()).map(|sum| self.detours(sum)).max().unwrap_or(0)
     }
 
     /// Whether the first sum's estimate is 0.
@@ -158,6 +161,11 @@ fn prefetch<T>(address: *const T) {
     // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults, and changes nothing that a program can see.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
 }
 

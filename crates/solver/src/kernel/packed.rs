@@ -10,6 +10,7 @@ use slidepdb_puzzle::Direction;
 use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, prefetch};
 use crate::kernel::pruning::Automaton;
 use crate::kernel::space::{Limits, SearchSpace};
+use crate::kernel::waste::PAST_LINE;
 
 const CELLS: usize = 16;
 const SUMS: usize = 2;
@@ -55,8 +56,12 @@ impl Node for PackedNode {
         self.detours[sum].into()
     }
 
-    fn credited_detours(&self, sum: usize) -> i32 {
-        self.detours(sum)
+    fn blank(&self) -> usize {
+        self.blank.into()
+    }
+
+    fn waste(&self) -> i32 {
+        PAST_LINE
     }
 
     fn trail(&self) -> u64 {

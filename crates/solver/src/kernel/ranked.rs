@@ -12,6 +12,7 @@ use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, PADDED, prefetch
 use crate::kernel::pruning::Automaton;
 use crate::kernel::space::{Limits, SearchSpace};
 use crate::kernel::table_sum::Term;
+use crate::kernel::waste::Borders;
 
 /// A node with room for more terms than this is copied only as far as it is used.
 const COPIED_TERMS: usize = 24;
@@ -23,13 +24,11 @@ pub(crate) struct RankedNode<const SUMS: usize, const TERMS: usize> {
     tiles: [u8; PADDED],
     trail: u64,
     state: u32,
+    waste: i32,
     depth: u16,
     blank: u8,
     /// An inconsistent table can undo a detour, so these may fall.
     detours: [i16; SUMS],
-    /// Per sum, a bit for each of its terms whose entry has a credited flag: in the low half in a sum ahead, and
-    /// in the high half in one behind. A credited sum has at most four terms.
-    flagged: [u8; SUMS],
     /// Each term's placement: where its tiles are as its table sees them.
     placements: [Placement; TERMS],
     /// Per term: the value of a bit table, or the code of any other.
@@ -55,8 +54,12 @@ impl<const SUMS: usize, const TERMS: usize> Node for RankedNode<SUMS, TERMS> {
         self.detours[sum].into()
     }
 
-    fn credited_detours(&self, sum: usize) -> i32 {
-        credited(self.detours[sum], self.flagged[sum])
+    fn blank(&self) -> usize {
+        self.blank.into()
+    }
+
+    fn waste(&self) -> i32 {
+        self.waste
     }
 
     fn trail(&self) -> u64 {
@@ -66,12 +69,6 @@ impl<const SUMS: usize, const TERMS: usize> Node for RankedNode<SUMS, TERMS> {
     fn set_trail(&mut self, trail: u64) {
         self.trail = trail;
     }
-}
-
-/// A sum's credited detours. Those of a sum behind are kept with their credit.
-#[inline(always)]
-fn credited(detours: i16, flagged: u8) -> i32 {
-    i32::from(detours) - (flagged & 15).count_ones() as i32
 }
 
 /// One term, with what the inner loops need of its table at hand.
@@ -87,14 +84,10 @@ struct Lookup<'a> {
     /// The change of row, by the blank's direction: 1 if the tile then goes down a row of the table, -1 if it goes up,
     /// and otherwise 0.
     rows: [i32; 4],
-    /// The planes of its credited types, the bits in their rows, and its bit of a node's `flagged`.
-    flags: Vec<&'a [u8]>,
-    flag_row_bits: usize,
-    flag_bit: u8,
 }
 
 impl<'a> Lookup<'a> {
-    fn new(term: &'a Term, size: Size, flag_bit: u8) -> Self {
+    fn new(term: &'a Term, size: Size) -> Self {
         let (table, symmetry) = (&*term.table, term.view.symmetry());
         let (mut turned, mut unturned) = ([0; PADDED], [0; 2 * PADDED]);
         for (cell, image) in (0..size.cells()).map(|cell| (cell, symmetry.cell(cell))) {
@@ -103,10 +96,8 @@ impl<'a> Lookup<'a> {
         let rows = Direction::ALL.map(|blank_goes| [1, 0, 0, -1][symmetry.direction(blank_goes) as usize]);
         let by_order = term.by_order.as_ref().map(|copy| (copy.bytes(), (1, copy.row_bits())));
         let (bytes, strides) = by_order.unwrap_or((table.bytes(), (table.orders(), 1)));
-        let (flags, flag_row_bits) =
-            term.credit.as_ref().map_or((Vec::new(), 0), |credit| (credit.planes(), credit.row_bits()));
         let bits = table.spec().encoding().bits();
-        Self { table, bytes, strides, bits, turned, unturned, rows, flags, flag_row_bits, flag_bit }
+        Self { table, bytes, strides, bits, turned, unturned, rows }
     }
 
     #[inline(always)]
@@ -141,7 +132,8 @@ struct Candidate<'a, const SUMS: usize> {
     from: u8,
     to: u8,
     detours: [i16; SUMS],
-    flagged: [u8; SUMS],
+    /// Its waste, with the detours in the sums that have been read.
+    waste: i32,
     /// For each sum, the new value or code of the moved tile's term.
     known: [u8; SUMS],
     placements: [Placement; SUMS],
@@ -159,7 +151,7 @@ pub(crate) struct RankedKernel<'a, const SUMS: usize, const TERMS: usize> {
     steps: [isize; 4],
     lookups: Vec<Lookup<'a>>,
     sums: Vec<SumRoles>,
-    is_credited: bool,
+    borders: Borders,
     root: RankedNode<SUMS, TERMS>,
 }
 
@@ -177,7 +169,7 @@ impl<'a, const SUMS: usize, const TERMS: usize> RankedKernel<'a, SUMS, TERMS> {
             depth: 0,
             blank: blank as u8,
             detours: [0; SUMS],
-            flagged: [0; SUMS],
+            waste: space.waste.marked(0, 0),
             placements: [Placement::default(); TERMS],
             known: [0; TERMS],
         };
@@ -186,9 +178,8 @@ impl<'a, const SUMS: usize, const TERMS: usize> RankedKernel<'a, SUMS, TERMS> {
         let (mut lookups, mut sums) = (Vec::with_capacity(terms), Vec::with_capacity(space.sum_count()));
         for (estimate, looks_ahead) in space.sums() {
             let mut by_tile = [Role::default(); PADDED];
-            for (number, (term, &value)) in estimate.sum.terms.iter().zip(&estimate.values).enumerate() {
-                let flag_bit = if looks_ahead { 1 } else { 16 } << (number % 4);
-                let (lookup, table, tiles) = (Lookup::new(term, size, flag_bit), &*term.table, term.view.tiles());
+            for (term, &value) in estimate.sum.terms.iter().zip(&estimate.values) {
+                let (lookup, table, tiles) = (Lookup::new(term, size), &*term.table, term.view.tiles());
                 for ((slot, &tile), home) in tiles.iter().enumerate().zip(term.view.pattern().goal_cells()) {
                     let role = &mut by_tile[usize::from(tile)];
                     (role.term, role.home) = (lookups.len() as u16, home as u8);
@@ -210,8 +201,7 @@ impl<'a, const SUMS: usize, const TERMS: usize> RankedKernel<'a, SUMS, TERMS> {
             sums.push(SumRoles { by_tile, sign: if looks_ahead { 1 } else { -1 } });
         }
         let steps = Direction::ALL.map(|direction| size.step(direction));
-        let is_credited = lookups.iter().any(|lookup| !lookup.flags.is_empty());
-        Some(Self { space, size, steps, lookups, sums, is_credited, root })
+        Some(Self { space, size, steps, lookups, sums, borders: Borders::new(size), root })
     }
 
     #[inline(always)]
@@ -263,16 +253,6 @@ impl<'a, const SUMS: usize, const TERMS: usize> RankedKernel<'a, SUMS, TERMS> {
         2 * change + distance(child.to) - distance(child.from)
     }
 
-    /// Takes in the flags of the child's entry.
-    fn read_flags(&self, sum: usize, child: &mut Candidate<SUMS>) {
-        let ((_, lookup), placement) = (self.role(sum, child), child.placements[sum]);
-        let entry = placement.order() * lookup.flag_row_bits + lookup.table.block(placement, lookup.turn(child.from));
-        let is_flagged = lookup.flags.iter().any(|plane| plane[entry / 8] >> (entry % 8) & 1 == 1);
-        let (before, bit) = (child.flagged[sum], lookup.flag_bit);
-        child.flagged[sum] = before & !bit | (bit * u8::from(is_flagged));
-        child.detours[sum] += (child.flagged[sum] >> 4).count_ones() as i16 - (before >> 4).count_ones() as i16;
-    }
-
     #[inline(always)]
     fn make(
         &self,
@@ -289,7 +269,7 @@ impl<'a, const SUMS: usize, const TERMS: usize> RankedKernel<'a, SUMS, TERMS> {
         node.trail = parent.trail + limits.trail.step(parent.depth(), direction);
         node.state = self.space.automaton.next(parent.state)[direction];
         (node.depth, node.blank, node.detours) = (parent.depth + 1, child.from, child.detours);
-        node.flagged = child.flagged;
+        node.waste = self.space.waste.marked(child.waste, parent.depth() + 1);
         node.placements[..terms].copy_from_slice(&parent.placements[..terms]);
         node.known[..terms].copy_from_slice(&parent.known[..terms]);
         for (sum, roles) in self.sums.iter().enumerate().take(SUMS) {
@@ -330,7 +310,7 @@ fn expand<const SUMS: usize, const TERMS: usize>(
     parents: &[u32],
     free: &[u32],
 ) -> Expansion {
-    let mut masks = [0; BATCH];
+    let (space, mut masks) = (&kernel.space, [0; BATCH]);
     for (mask, &parent) in masks.iter_mut().zip(parents) {
         *mask = Automaton::allowed_bits(pool[parent as usize].state);
     }
@@ -339,14 +319,18 @@ fn expand<const SUMS: usize, const TERMS: usize>(
     for (parent, direction) in moves.iter() {
         let (parent, node) = (parents[parent], &pool[parents[parent] as usize]);
         let from = usize::from(node.blank).wrapping_add_signed(kernel.steps[direction]) % PADDED;
+        let (tile, mut waste) = (node.tiles[from], node.waste);
+        if space.has_waste() {
+            waste += space.waste.without_detours(&kernel.borders, node.blank.into(), direction, tile.into());
+        }
         children.push(Candidate {
             parent,
             direction: direction as u8,
-            tile: node.tiles[from],
+            tile,
             from: from as u8,
             to: node.blank,
             detours: node.detours,
-            flagged: node.flagged,
+            waste,
             known: [0; SUMS],
             placements: [Placement::default(); SUMS],
             entry: 0,
@@ -369,13 +353,13 @@ fn expand<const SUMS: usize, const TERMS: usize>(
             let child = &mut children[usize::from(index)];
             let detours = (roles.sign * kernel.read(sum, child) + 1) >> 1;
             child.detours[sum] = child.detours[sum].wrapping_add(detours as i16);
-            if kernel.is_credited {
-                kernel.read_flags(sum, child);
-            }
             *within = child.detours[sum] <= limits.detours[sum];
-            if !kernel.space.behind.is_empty() || kernel.space.is_weighted {
-                let waste = kernel.space.waste(|sum| credited(child.detours[sum], child.flagged[sum]));
-                *within &= limits.cap.allows(waste, pool[child.parent as usize].depth() + 1);
+            let depth = || pool[child.parent as usize].depth() + 1;
+            if space.has_waste() {
+                child.waste += detours * i32::from(space.waste.detours[sum][usize::from(child.tile) % PADDED]);
+                *within &= child.waste <= limits.most_waste(space, depth());
+            } else if space.is_weighted {
+                *within &= i32::from(child.detours[sum]) <= limits.ramp.at(depth());
             }
         }
         for (place, &within) in within[..std::mem::take(&mut kept)].iter().enumerate() {

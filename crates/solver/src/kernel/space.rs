@@ -1,10 +1,10 @@
 //! The tree that a search from one end of a board's solution explores, and the limits that cut it.
-use serde::{Deserialize, Serialize};
 use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Board, Direction};
 
 use crate::kernel::pruning::Automaton;
 use crate::kernel::table_sum::TableSum;
+use crate::kernel::waste::MoveWaste;
 
 /// The most sums that one search can have.
 pub(crate) const MAX_SUMS: usize = 16;
@@ -32,11 +32,6 @@ pub(crate) fn best_estimate(estimates: &[Estimate]) -> usize {
     estimates.iter().map(|estimate| estimate.total).max().unwrap_or(0)
 }
 
-/// The waste of every solution of `length`, from either end.
-pub(crate) fn total_waste(to_goal: &[Estimate], to_start: &[Estimate], length: usize) -> i32 {
-    detours_between(best_estimate(to_goal), length) + detours_between(best_estimate(to_start), length)
-}
-
 /// The detours that it takes to turn `estimate` into `length`. Negative if the estimate is the larger.
 fn detours_between(estimate: usize, length: usize) -> i32 {
     (length as i32 - estimate as i32).div_euclid(2)
@@ -50,7 +45,8 @@ pub(crate) struct SearchSpace<'a> {
     pub ahead: &'a [Estimate],
     pub behind: &'a [Estimate],
     pub automaton: &'a Automaton,
-    /// Whether a [cap](Cap::weighted) holds although there are no sums behind. Not every kernel can keep to that.
+    pub waste: &'a MoveWaste,
+    /// Whether the limits have a [`Ramp`]. Not every kernel can keep to that.
     pub is_weighted: bool,
 }
 
@@ -64,7 +60,7 @@ impl<'a> SearchSpace<'a> {
         self.ahead.len() + self.behind.len()
     }
 
-    /// The root's count of detours in each sum. A sum ahead starts with a credit for what its estimate lacks of the
+    /// The root's count of detours in each sum. A sum ahead starts below 0, by what its estimate lacks of the
     /// best, so that the largest count always belongs to the largest estimate.
     pub fn root_detours(&self) -> impl Iterator<Item = i32> + use<'a> {
         let best = best_estimate(self.ahead);
@@ -72,11 +68,10 @@ impl<'a> SearchSpace<'a> {
             .map(move |(estimate, looks_ahead)| if looks_ahead { detours_between(best, estimate.total) } else { 0 })
     }
 
-    /// The waste of a node with these counts: the detours of the best estimate ahead, and of the best behind.
+    /// Whether its nodes have a waste, which a cap can limit.
     #[inline(always)]
-    pub fn waste(&self, detours: impl Fn(usize) -> i32) -> i32 {
-        let (ahead, behind) = (0..self.ahead.len(), self.ahead.len()..self.sum_count());
-        ahead.map(&detours).max().unwrap_or(0) + behind.map(&detours).min().unwrap_or(0)
+    pub fn has_waste(&self) -> bool {
+        !self.waste.detours.is_empty()
     }
 }
 
@@ -106,45 +101,34 @@ impl Trail {
     }
 }
 
-/// A cap that grows with depth: `(slope * depth + offset) / 256`. Neither is negative.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A limit on the detours that grows with depth: `(slope * depth + offset) / 256`. Neither is negative.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Ramp {
     pub slope: i32,
     pub offset: i32,
 }
 
-/// A node's waste is at most `waste` down to the depth `half`, and at most the `ramp` at any depth.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Cap {
-    pub waste: i32,
-    pub half: usize,
-    pub ramp: Ramp,
-}
+impl Ramp {
+    /// The ramp that cuts nothing.
+    pub const NONE: Self = Self { slope: 0, offset: 1 << 24 };
 
-impl Cap {
-    /// The cap of plain IDA*, which cuts nothing.
-    pub const NONE: Self = Self::flat(0, 0);
-
-    pub const fn flat(waste: i32, half: usize) -> Self {
-        Self { waste, half, ramp: Ramp { slope: 0, offset: 1 << 24 } }
-    }
-
-    /// The cap that keeps `g + W * h` within `W * length`, from a root with that `estimate`. `W` is `weight`, rounded
+    /// The ramp that keeps `g + W * h` within `W * length`, from a root with that `estimate`. `W` is `weight`, rounded
     /// down to 128 over a whole number.
     ///
     /// After `d` detours, `h` is `estimate + 2d - g`. So `d` may be `(length - estimate) / 2`, as in plain IDA*, and
     /// `(1 - 1/W) / 2` more for each move.
     pub fn weighted(weight: f64, estimate: usize, length: usize) -> Self {
-        let slope = 128 - (128.0 / weight).ceil() as i32;
-        Self { ramp: Ramp { slope, offset: 256 * detours_between(estimate, length) }, ..Self::NONE }
+        Self { slope: 128 - (128.0 / weight).ceil() as i32, offset: 256 * detours_between(estimate, length) }
     }
 
     #[inline(always)]
-    pub fn allows(&self, waste: i32, depth: usize) -> bool {
-        ((waste <= self.waste) | (depth > self.half))
-            & (waste <= (self.ramp.slope * depth as i32 + self.ramp.offset) >> 8)
+    pub fn at(self, depth: usize) -> i32 {
+        (self.slope * depth as i32 + self.offset) >> 8
     }
 }
+
+/// The cap that cuts nothing.
+pub(crate) const NO_CAP: i32 = 1 << 24;
 
 /// Which children a kernel keeps, and what it records of their paths.
 #[derive(Clone)]
@@ -152,22 +136,27 @@ pub(crate) struct Limits {
     pub bound: usize,
     /// The most detours in each sum.
     pub detours: [i16; MAX_SUMS],
-    pub cap: Cap,
+    /// The most waste of a node that is not past the line.
+    pub cap: i32,
+    /// Only a [weighted](SearchSpace::is_weighted) search has one.
+    pub ramp: Ramp,
     pub trail: Trail,
 }
 
 impl Limits {
     /// Keeps what may lie on a solution of at most `bound` moves.
     pub fn new(space: &SearchSpace<'_>, bound: usize) -> Self {
-        let mut limits =
-            Self { bound, detours: [i16::MAX; MAX_SUMS], cap: Cap::NONE, trail: Trail::new(0, TRAIL_MOVES) };
+        let trail = Trail::new(0, TRAIL_MOVES);
+        let mut limits = Self { bound, detours: [i16::MAX; MAX_SUMS], cap: NO_CAP, ramp: Ramp::NONE, trail };
         limits.lower_bound_to(space, bound);
         limits
     }
 
-    /// These limits, with the waste kept to at most `cap` down to depth `half`.
-    pub fn with_cap(self, cap: i32, half: usize) -> Self {
-        Self { cap: Cap::flat(cap, half), ..self }
+    /// The most waste of a node at `depth`. The node that reaches the line is not capped: the other side's pass may
+    /// count the same move.
+    #[inline(always)]
+    pub fn most_waste(&self, space: &SearchSpace<'_>, depth: usize) -> i32 {
+        self.cap.max(space.waste.most_at_line(depth))
     }
 
     pub fn lower_bound_to(&mut self, space: &SearchSpace<'_>, bound: usize) {

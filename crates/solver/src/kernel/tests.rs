@@ -1,96 +1,144 @@
-//! Every kernel and back end against a recursive search that looks each value and flag up afresh.
+//! Every kernel and back end against a recursive search that looks each value up afresh.
+use std::io::Write;
+
 use slidepdb_pdb::{Partition, Silent};
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
 
 use super::{Kernel, WordsKernel, with_kernel};
 use crate::kernel::pruning::{Pruning, REFUSED};
-use crate::kernel::space::{Cap, Estimate, Limits, Ramp, SearchSpace, best_estimate};
-use crate::pass::{Counts, Endpoints, LimitMonitor, Pass, Side, Work};
+use crate::kernel::space::{Estimate, Limits, Ramp, SearchSpace, best_estimate};
+use crate::kernel::table_sum::TableSum;
+use crate::kernel::waste::UNIT;
+use crate::pass::{Counts, Endpoints, LimitMonitor, Pass, PassPlan, Potential, Side, Split, Work};
 use crate::search::Search;
 use crate::tables::{SumPlan, TableCache};
 use crate::{KernelChoice, Options};
 
-/// A sum's true and credited estimates.
-fn values_of(estimate: &Estimate, board: &Board) -> (i32, i32) {
-    let flagged = estimate.sum.terms.iter().filter(|term| {
-        let credit = term.credit.as_ref().unwrap();
-        credit.flags.as_ref().is_some_and(|flags| !flags.at(&term.table, &term.view, board, credit.types).is_empty())
-    });
-    let value = estimate.sum.values(board).unwrap().iter().sum::<usize>() as i32;
-    (value, value - 2 * flagged.count() as i32)
+/// A choice for each kernel and back end. It says which back ends this processor cannot test.
+fn choices() -> Vec<KernelChoice> {
+    #[cfg(target_arch = "x86_64")]
+    let vectors = [
+        (KernelChoice::Avx2Words, "Avx2", is_x86_feature_detected!("avx2")),
+        (KernelChoice::Words, "Avx512", is_x86_feature_detected!("avx512vbmi")),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let vectors = [(KernelChoice::Words, "Neon", cfg!(target_arch = "aarch64"))];
+    let mut choices = vec![KernelChoice::Ranked, KernelChoice::PortableWords];
+    for (choice, back_end, is_there) in vectors {
+        if is_there {
+            assert_eq!(choice.back_end(), back_end);
+            choices.push(choice);
+        } else {
+            // The test harness hides what `eprintln!` writes.
+            writeln!(std::io::stderr(), "skipped: this processor has no {back_end}").unwrap();
+        }
+    }
+    choices
 }
 
-fn recurse(space: &SearchSpace<'_>, limits: &Limits, board: &Board, state: u32, depth: i32, counts: &mut Counts) {
-    counts.expanded += 1;
-    for (direction, &state) in
-        Direction::ALL.iter().zip(space.automaton.next(state)).filter(|(_, next)| **next != REFUSED)
-    {
-        counts.generated += 1;
-        let (child, depth, bound) = (board.after(&[*direction]).unwrap(), depth + 1, limits.bound as i32);
-        let [ahead, behind] =
-            [space.ahead, space.behind].map(|estimates| [0, 1].map(|sum| values_of(&estimates[sum], &child)));
-        let is_within = ahead.iter().all(|&(value, _)| depth + value <= bound)
-            && behind
-                .iter()
-                .zip(space.behind)
-                .all(|(&(_, credited), estimate)| depth - credited + estimate.total as i32 <= bound);
-        let [to_target, back] = [ahead, behind].map(|sums| sums[0].1.max(sums[1].1));
-        let waste = (2 * depth + to_target - best_estimate(space.ahead) as i32 - back) / 2;
-        let Cap { waste: cap, half, ramp } = limits.cap;
-        if is_within && (waste <= cap || depth > half as i32) && 256 * waste <= ramp.slope * depth + ramp.offset {
-            recurse(space, limits, &child, state, depth, counts);
+/// The sums of `partitions` of `goal`, laid over `end`, in the form that `choice` reads.
+fn sums(cache: &mut TableCache, choice: KernelChoice, partitions: &[&str], [goal, end]: [&Board; 2]) -> Vec<TableSum> {
+    let plan = |lists: &&str| SumPlan::all(&Partition::parse(goal, lists).unwrap().into(), end).unwrap().remove(0);
+    let mut sums = cache.open(&partitions.iter().map(plan).collect::<Vec<_>>(), &Silent).unwrap();
+    if choice != KernelChoice::Ranked {
+        cache.add_words(sums.iter_mut().flat_map(|sum| &mut sum.terms).collect(), 0).unwrap();
+    }
+    sums
+}
+
+fn value(estimate: &Estimate, board: &Board) -> i32 {
+    estimate.sum.values(board).unwrap().iter().sum::<usize>() as i32
+}
+
+/// The potential of `board`, as it is defined.
+fn height(potential: &Potential, endpoints: &Endpoints, board: &Board) -> i32 {
+    let of_terms = endpoints.terms().zip(&potential.weights).map(|((sum, term, _), &weight)| {
+        let sign = if sum < endpoints.estimates[0].len() { 1 } else { -1 };
+        sign * i32::from(weight) * term.table.value(&term.view, board).unwrap() as i32
+    });
+    let (of_rows, of_columns) = potential.slopes.split_at(board.size().height() - 1);
+    let of_tiles = board.cells_of_tiles().into_iter().enumerate().skip(1).map(|(tile, cell)| {
+        let (row, column) = board.size().row_and_column(cell);
+        of_rows[..row].iter().chain(&of_columns[..column]).map(|by_tile| i32::from(by_tile[tile])).sum::<i32>()
+    });
+    of_terms.chain(of_tiles).sum()
+}
+
+/// A pass of the split search, as it is defined.
+struct Definition<'a> {
+    space: SearchSpace<'a>,
+    progress: &'a dyn Fn(&Board) -> i32,
+    bound: i32,
+    line: i32,
+    cap: i32,
+}
+
+impl Definition<'_> {
+    fn recurse(&self, board: &Board, state: u32, (depth, is_past): (i32, bool), counts: &mut Counts) {
+        counts.expanded += 1;
+        let moves = Direction::ALL.iter().zip(self.space.automaton.next(state));
+        for (&direction, &state) in moves.filter(|(_, next)| **next != REFUSED) {
+            counts.generated += 1;
+            let (child, depth) = (board.after(&[direction]).unwrap(), depth + 1);
+            let (progress, left) = ((self.progress)(&child), self.bound - depth);
+            let is_past = is_past || progress >= self.line;
+            if self.space.ahead.iter().all(|estimate| value(estimate, &child) <= left)
+                && self.space.behind.iter().all(|estimate| estimate.total as i32 - value(estimate, &child) <= left)
+                && (is_past || UNIT * depth - progress <= self.cap)
+            {
+                self.recurse(&child, state, (depth, is_past), counts);
+            }
         }
     }
 }
 
-fn credited_ends(cache: &mut TableCache, partitions: [&str; 2], start: &Board, goal: &Board) -> Endpoints {
-    let mut sums = |end| {
-        let plan = |lists| SumPlan::all(&Partition::parse(goal, lists).unwrap().into(), end).unwrap().remove(0);
-        cache.open(&partitions.map(plan), &Silent).unwrap()
-    };
-    let mut search = Search::new(start, goal);
-    search.set_sums([&sums(goal), &sums(start)]).unwrap();
-    cache.add_credits(&mut search.endpoints, [[(0..24).collect(); 4]; 4], &Silent).unwrap();
-    search.endpoints
-}
-
 #[test]
-fn credited_passes_and_probes_count_what_a_recursive_search_counts() {
-    const CHOICES: [KernelChoice; 4] =
-        [KernelChoice::Ranked, KernelChoice::PortableWords, KernelChoice::Avx2Words, KernelChoice::Words];
+fn split_passes_count_what_a_recursive_search_counts() {
     let (mut random, mut expanded) = (Random::new(5), 0);
     // With six tiles, the terms' indices are many times the cache's places.
     for (size, partitions) in [
         ("4x4", ["1,2,4,5,8,9/3,6,7,10,11,15/12,13,14", "1,4,5/2,3,6,7/8,9,12,13/10,11,14,15"]),
         ("3x5", ["1-5/6-10/11-14", "1-4/5-9/10-13"]),
+        ("2x6", ["1-4/5-8/9-11", "1-3/4-7/8-11"]),
     ] {
         let goal = Goal::First.board(size.parse().unwrap()).unwrap();
         let pruning = Pruning::new(goal.size(), 8);
-        let mut shelves = CHOICES.map(|choice| TableCache::new(&Options::default().kernel(choice)));
-        for start in (0..3).map(|_| random.board(&goal)) {
-            let ranked = credited_ends(&mut shelves[0], partitions, &start, &goal);
-            assert!(ranked.credits().unwrap().as_flattened().iter().any(|types| !types.is_empty()));
-            let mut all = vec![ranked.clone(); CHOICES.len()];
-            all.iter_mut()
-                .zip(&mut shelves)
-                .skip(1)
-                .for_each(|(endpoints, cache)| cache.add_credited_words(endpoints, 0, &Silent).unwrap());
+        let mut caches: Vec<_> =
+            choices().into_iter().map(|choice| (choice, TableCache::new(&Options::default().kernel(choice)))).collect();
+        for _ in 0..6 {
+            let start = random.walk(&goal, 60);
+            let with = |(choice, cache): &mut (KernelChoice, TableCache)| {
+                let [to_goal, to_start] = [&goal, &start].map(|end| sums(cache, *choice, &partitions, [&goal, end]));
+                let mut search = Search::new(&start, &goal);
+                search.set_sums([&to_goal, &to_start]).unwrap();
+                (*choice, search.endpoints)
+            };
+            let all: Vec<_> = caches.iter_mut().map(with).collect();
+            let (ranked, potential) = (&all[0].1, Potential::random(&all[0].1, &mut random));
             let bound = ranked.estimates.iter().map(|estimates| best_estimate(estimates)).max().unwrap() + 6;
-            let probe = Cap { ramp: Ramp { slope: 40, offset: 128 }, ..Cap::flat(4, bound / 2) };
-            for (side, cap) in
-                [(Side::Forward, Cap::flat(3, bound / 2)), (Side::Backward, Cap::flat(2, 12)), (Side::Backward, probe)]
-            {
-                let space = ranked.space(side, &pruning);
-                let (limits, mut expected) = (Limits { cap, ..Limits::new(&space, bound) }, Counts::default());
-                recurse(&space, &limits, space.from, space.automaton.start(space.from.blank()), 0, &mut expected);
-                let pass = Pass { exhaustive: true, threads: 2, ..Pass::new(limits, 0) };
-                for (endpoints, choice) in all.iter().zip(CHOICES) {
-                    let space = endpoints.space(side, &pruning);
-                    assert_eq!(WordsKernel::new(space, bound).is_none(), choice == KernelChoice::Ranked);
+            let [at_start, at_goal] = [&start, &goal].map(|end| height(&potential, ranked, end));
+            let (needed, fall) = (UNIT * bound as i32 - (at_start - at_goal) - 1, at_start - at_goal);
+            let cap = needed / 2 - UNIT + random.below(2 * UNIT as usize) as i32;
+            for side in Side::BOTH {
+                let (space, height) = (ranked.space(side, &pruning), |board: &Board| height(&potential, ranked, board));
+                let (progress, line, its_cap): (&dyn Fn(&Board) -> i32, _, _) = match side {
+                    Side::Forward => (&|board| at_start - height(board), potential.line, cap),
+                    Side::Backward => (&|board| height(board) - at_goal, fall - potential.line, needed - cap),
+                };
+                let (mut expected, state) = (Counts::default(), space.automaton.start(space.from.blank()));
+                let definition = Definition { space, progress, bound: bound as i32, line, cap: its_cap };
+                definition.recurse(space.from, state, (0, line <= 0), &mut expected);
+                let split = Some(Split { potential: potential.clone(), cap });
+                let plan = PassPlan { side, shortest: 0, length: bound, bound, split, weight: None, exhaustive: true };
+                for (choice, endpoints) in &all {
+                    let waste = plan.move_waste(endpoints).unwrap();
+                    let space = plan.space(endpoints, &pruning, &waste);
+                    assert_eq!(WordsKernel::new(space, bound).is_none(), *choice == KernelChoice::Ranked);
+                    let pass = Pass { threads: 2, ..plan.pass(endpoints, &space) };
                     let counts = with_kernel!(space, bound, |kernel| {
                         pass.run(kernel, Work::new(&[kernel.root()]), &LimitMonitor::unlimited()).counts
                     });
-                    assert_eq!(counts, expected, "{choice:?}, {side:?}, {cap:?}, {start}");
+                    assert_eq!(counts, expected, "{choice:?}, {side:?}, {start}");
                 }
                 expanded += expected.expanded;
             }
@@ -116,16 +164,11 @@ fn recurse_weighted(space: &SearchSpace<'_>, cut: (usize, usize), board: &Board,
 fn weighted_passes_count_what_a_recursive_search_counts() {
     let goal = Goal::First.board("4x3".parse().unwrap()).unwrap();
     let (pruning, start) = (Pruning::new(goal.size(), 6), Random::new(6).board(&goal));
-    for partitions in [&["1-4/5-8/9-11"][..], &["1-6/7-11", "1-3/4-9"], &["1-6/7-11", "1-3/4-9", "1,4,5,8/2,3,6,7"]] {
-        for choice in [KernelChoice::Ranked, KernelChoice::PortableWords, KernelChoice::Avx2Words, KernelChoice::Words]
-        {
-            let mut cache = TableCache::new(&Options::default().kernel(choice));
-            let plan =
-                |lists: &&str| SumPlan::all(&Partition::parse(&goal, lists).unwrap().into(), &goal).unwrap().remove(0);
-            let mut sums = cache.open(&partitions.iter().map(plan).collect::<Vec<_>>(), &Silent).unwrap();
-            if choice != KernelChoice::Ranked {
-                cache.add_words(sums.iter_mut().flat_map(|sum| &mut sum.terms).collect()).unwrap();
-            }
+    for partitions in
+        [&["1-4/5-8/9-11"][..], &["1-6/7-11", "1-3/4-9"], &["1-6/7-11", "1-3/4-9", "1,4,5,8/2,3,6,7/9-11"]]
+    {
+        for choice in choices() {
+            let sums = sums(&mut TableCache::new(&Options::default().kernel(choice)), choice, partitions, [&goal; 2]);
             let mut search = Search::new(&start, &goal);
             search.set_sums([&sums, &[]]).unwrap();
             let space = SearchSpace { is_weighted: true, ..search.endpoints.space(Side::Forward, &pruning) };
@@ -135,7 +178,7 @@ fn weighted_passes_count_what_a_recursive_search_counts() {
                 [(1.0, 128, estimate + 6), (1.2, 107, estimate + 4), (1.28, 100, estimate + 4)]
             {
                 let bound = crate::options::longest_within(Some(weight), length);
-                let limits = Limits { cap: Cap::weighted(weight, estimate, length), ..Limits::new(&space, bound) };
+                let limits = Limits { ramp: Ramp::weighted(weight, estimate, length), ..Limits::new(&space, bound) };
                 let pass = Pass { exhaustive: true, ..Pass::new(limits, 0) };
                 let expanded = with_kernel!(space, bound, |kernel| {
                     pass.run(kernel, Work::new(&[kernel.root()]), &LimitMonitor::unlimited()).counts.expanded

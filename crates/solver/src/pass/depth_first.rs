@@ -18,11 +18,9 @@ const SLICE: usize = 64;
 #[derive(Clone)]
 pub(crate) struct Pass {
     pub limits: Limits,
-    /// No solution is shorter, so one of this length ends the pass.
+    /// No solution is shorter, so after one of this length nothing is left to search.
     pub shortest: usize,
-    /// A solution of up to this length ends the pass too, which may leave it unfinished.
-    pub accepted: usize,
-    /// Goes on to the end all the same, with the bound unchanged.
+    /// Whether it goes on to the end. Otherwise the first solution ends it.
     pub exhaustive: bool,
     pub threads: usize,
     /// The most parents in a batch, if the kernel takes as many.
@@ -87,9 +85,8 @@ impl<N: Node> Outcome<N> {
 struct Shared<N> {
     state: Mutex<State<N>>,
     changed: Condvar,
-    /// Mirrors of `state` that are read without its lock: the waiting threads beyond the offers, and the bound.
+    /// The waiting threads beyond the offers, to be read without the lock of `state`.
     unserved: AtomicUsize,
-    bound: AtomicUsize,
     over: AtomicBool,
 }
 
@@ -142,7 +139,7 @@ impl<N> Drop for EndOnPanic<'_, N> {
 
 impl Pass {
     pub fn new(limits: Limits, shortest: usize) -> Self {
-        Self { limits, shortest, accepted: shortest, exhaustive: false, threads: 1, width: usize::MAX }
+        Self { limits, shortest, exhaustive: false, threads: 1, width: usize::MAX }
     }
 
     pub fn run<K: Kernel>(&self, kernel: &K, work: Work<K::Node>, monitor: &LimitMonitor<'_>) -> Outcome<K::Node> {
@@ -151,7 +148,6 @@ impl Pass {
             state: Mutex::new(State { outcome, busy: 0, waiting: 0 }),
             changed: Condvar::new(),
             unserved: AtomicUsize::new(0),
-            bound: AtomicUsize::new(self.limits.bound),
             over: AtomicBool::new(false),
         };
         if self.threads > 1 {
@@ -167,14 +163,13 @@ impl Pass {
     }
 
     fn work<K: Kernel>(&self, kernel: &K, shared: &Shared<K::Node>, monitor: &LimitMonitor<'_>) {
-        let (mut stack, mut limits) = (Stack::new(kernel), self.limits.clone());
+        let mut stack = Stack::new(kernel);
         while let Some(offer) = shared.take_offer() {
             let _guard = EndOnPanic(shared);
             stack.push(&offer);
             while stack.len() > 0 && !shared.over.load(Relaxed) {
-                limits.lower_bound_to(kernel.space(), shared.bound.load(Relaxed));
                 let before = stack.counts.expanded;
-                self.slice(&mut stack, &limits, shared, monitor.expansions_left());
+                self.slice(&mut stack, shared, monitor.expansions_left());
                 if monitor.should_stop_after(stack.counts.expanded - before) || monitor.is_time_to_save() {
                     shared.over.store(true, Relaxed);
                 } else if shared.unserved.load(Relaxed) > 0 && stack.len() > 1 {
@@ -192,10 +187,10 @@ impl Pass {
     }
 
     /// Searches for a short while, or until it meets the target or has made `most` expansions.
-    fn slice<K: Kernel>(&self, stack: &mut Stack<'_, K>, limits: &Limits, shared: &Shared<K::Node>, most: u64) {
+    fn slice<K: Kernel>(&self, stack: &mut Stack<'_, K>, shared: &Shared<K::Node>, most: u64) {
         let before = stack.counts.expanded;
         for _ in 0..SLICE {
-            let children = stack.expand_top(limits, self.width);
+            let children = stack.expand_top(&self.limits, self.width);
             let met =
                 stack.targets_among(children, self.shortest).inspect(|target| self.record(shared, target)).count();
             if met > 0 || stack.len() == 0 || stack.counts.expanded - before >= most {
@@ -210,14 +205,7 @@ impl Pass {
             Some((length, _)) if *length <= target.depth() => {}
             longer => *longer = Some((target.depth(), BTreeSet::from([target.trail()]))),
         });
-        if self.exhaustive {
-            return;
-        }
-        if target.depth() <= self.shortest.max(self.accepted) {
-            shared.over.store(true, Relaxed);
-        } else {
-            shared.bound.fetch_min(target.depth() - 2, Relaxed);
-        }
+        shared.over.fetch_or(!self.exhaustive, Relaxed);
     }
 }
 

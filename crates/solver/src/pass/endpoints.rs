@@ -3,8 +3,9 @@ use serde::{Deserialize, Serialize};
 use slidepdb_puzzle::{Board, Direction};
 
 use crate::kernel::pruning::Pruning;
-use crate::kernel::space::{Estimate, SearchSpace, total_waste};
-use crate::kernel::table_sum::{Credits, TableSum, Term};
+use crate::kernel::space::{Estimate, SearchSpace};
+use crate::kernel::table_sum::{TableSum, Term};
+use crate::kernel::waste::{Borders, MoveWaste};
 
 /// Which end a search starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,22 +21,6 @@ impl Side {
     pub fn read_forward(self, moves: Vec<Direction>) -> Vec<Direction> {
         if self == Self::Forward { moves } else { moves.into_iter().rev().map(Direction::opposite).collect() }
     }
-
-    /// This side's share of a solution of `length`.
-    pub fn half_of(self, length: usize) -> usize {
-        if self == Self::Forward { length / 2 } else { length - length / 2 }
-    }
-}
-
-/// A pass's cap, and what it costs. A negative cap leaves nothing to search.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct PassCost {
-    pub cap: i32,
-    pub expanded: u64,
-}
-
-impl PassCost {
-    pub const NONE: Self = Self { cap: -1, expanded: 0 };
 }
 
 #[derive(Clone)]
@@ -51,24 +36,14 @@ impl Endpoints {
         !self.estimates[Side::Backward as usize].is_empty()
     }
 
+    /// The search from `side`, without a waste.
     pub fn space<'a>(&'a self, side: Side, pruning: &'a Pruning) -> SearchSpace<'a> {
         let [to_goal, to_start] = &self.estimates;
-        match side {
-            Side::Forward => SearchSpace {
-                from: &self.start,
-                ahead: to_goal,
-                behind: to_start,
-                automaton: &pruning.forward,
-                is_weighted: false,
-            },
-            Side::Backward => SearchSpace {
-                from: &self.goal,
-                ahead: to_start,
-                behind: to_goal,
-                automaton: &pruning.backward,
-                is_weighted: false,
-            },
-        }
+        let (from, ahead, behind, automaton) = match side {
+            Side::Forward => (&self.start, to_goal, to_start, &pruning.forward),
+            Side::Backward => (&self.goal, to_start, to_goal, &pruning.backward),
+        };
+        SearchSpace { from, ahead, behind, automaton, waste: MoveWaste::NONE, is_weighted: false }
     }
 
     /// The sums that lie ahead of `side`.
@@ -76,39 +51,33 @@ impl Endpoints {
         self.estimates[side as usize].iter().map(|estimate| estimate.sum.clone()).collect()
     }
 
-    /// The terms ahead of each side, with the end that they do not lead to.
-    pub fn terms_mut(&mut self) -> [(Vec<&mut Term>, &Board); 2] {
-        let [to_goal, to_start] = self
-            .estimates
-            .each_mut()
-            .map(|estimates| estimates.iter_mut().flat_map(|estimate| &mut estimate.sum.terms).collect());
-        [(to_goal, &self.start), (to_start, &self.goal)]
+    /// The terms to the goal and then those to the start, each with its sum's number and its value at the other end.
+    pub fn terms(&self) -> impl Iterator<Item = (usize, &Term, usize)> {
+        self.estimates.iter().flatten().enumerate().flat_map(|(sum, estimate)| {
+            estimate.sum.terms.iter().zip(&estimate.values).map(move |(term, &value)| (sum, term, value))
+        })
     }
 
-    /// The types that its terms are credited with, if they are.
-    pub fn credits(&self) -> Option<Credits> {
-        let mut credits = None;
-        for (sum, estimate) in self.estimates.iter().flatten().enumerate() {
-            for (number, term) in estimate.sum.terms.iter().enumerate() {
-                let types = term.credit.as_ref()?.types;
-                credits.get_or_insert(Credits::default())[sum][number] = types;
-            }
-        }
-        credits
+    /// The number that [`terms`](Self::terms) has for the first sum of the search from `side`.
+    pub fn first_sum_ahead(&self, side: Side) -> usize {
+        if side == Side::Forward { 0 } else { self.estimates[0].len() }
+    }
+
+    /// By border and tile: 1 if the tile lies beyond the border at the start alone, and -1 if at the goal alone. The
+    /// blank has 0.
+    pub fn crossings(&self) -> Vec<Vec<i32>> {
+        let (borders, starts, homes) =
+            (Borders::new(self.goal.size()), self.start.cells_of_tiles(), self.goal.cells_of_tiles());
+        let by_tile = |border| {
+            let beyond = |cell| i32::from(borders.is_beyond(cell, border));
+            let crossing = |tile: usize| if tile == 0 { 0 } else { beyond(starts[tile]) - beyond(homes[tile]) };
+            (0..starts.len()).map(crossing).collect()
+        };
+        (0..borders.count()).map(by_tile).collect()
     }
 
     /// The name and the hash of each term's table.
     pub fn tables(&self) -> impl Iterator<Item = (String, u64)> {
-        let terms = self.estimates.iter().flatten().flat_map(|estimate| &estimate.sum.terms);
-        terms.map(|term| (term.table.spec().identity(), term.table.info().hash()))
+        self.terms().map(|(_, term, _)| (term.table.spec().identity(), term.table.info().hash()))
     }
-
-    /// What the two caps must add up to, so that no solution of `length` is left out.
-    pub fn caps_needed(&self, length: usize) -> i32 {
-        total_waste(&self.estimates[0], &self.estimates[1], length) - 1
-    }
-}
-
-pub(crate) fn total_cost(passes: &[PassCost; 2]) -> u64 {
-    passes[0].expanded.saturating_add(passes[1].expanded)
 }

@@ -43,6 +43,6 @@ pub(crate) fn frontier<K: Kernel>(
         });
         layer = next;
     }
-    layer.sort_by_cached_key(|node| node.waste(kernel.space()));
+    layer.sort_by_cached_key(|node| (node.waste(), node.detours_ahead(kernel.space())));
     (layer, stack.counts)
 }

@@ -3,78 +3,97 @@
 use serde::{Deserialize, Serialize};
 
 use super::depth_first::Pass;
-use super::endpoints::Side;
+use super::endpoints::{Endpoints, Side};
+use super::potential::Potential;
 use super::prefix::Prefix;
-use crate::kernel::space::{Cap, Limits, SearchSpace};
+use crate::SolveError;
+use crate::kernel::pruning::Pruning;
+use crate::kernel::space::{Limits, NO_CAP, Ramp, SearchSpace, best_estimate};
+use crate::kernel::waste::{MoveWaste, UNIT};
+
+/// How a proof is divided between the two ends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Split {
+    pub potential: Potential,
+    /// The forward side's cap. The backward side's is the rest of what a length needs.
+    pub cap: i32,
+}
+
+impl Split {
+    pub fn cap_of(&self, side: Side, endpoints: &Endpoints, length: usize) -> i32 {
+        let forward = self.cap.clamp(-NO_CAP, NO_CAP);
+        if side == Side::Forward { forward } else { self.potential.caps_needed(endpoints, length) - forward }
+    }
+}
 
 /// All that decides which nodes a pass has, beside its ends and their estimates.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PassPlan {
     pub side: Side,
     /// No solution is shorter.
+    pub shortest: usize,
+    /// The length up to which it refutes, together with the other side's pass if it is split.
     pub length: usize,
+    /// The longest solution that it looks for.
     pub bound: usize,
-    pub cap: Cap,
+    pub split: Option<Split>,
+    /// The weight of weighted IDA*.
+    pub weight: Option<f64>,
     pub exhaustive: bool,
 }
 
 impl PassPlan {
+    /// The waste of its moves, for [`space`](Self::space).
+    pub fn move_waste(&self, endpoints: &Endpoints) -> Result<MoveWaste, SolveError> {
+        self.split
+            .as_ref()
+            .map_or(Ok(MoveWaste::NONE.clone()), |split| split.potential.move_waste(endpoints, self.side))
+    }
+
+    pub fn space<'a>(&self, endpoints: &'a Endpoints, pruning: &'a Pruning, waste: &'a MoveWaste) -> SearchSpace<'a> {
+        SearchSpace { waste, is_weighted: self.weight.is_some(), ..endpoints.space(self.side, pruning) }
+    }
+
     /// The pass of this plan, on one thread.
-    pub fn pass(self, space: &SearchSpace<'_>) -> Pass {
-        let limits = Limits { cap: self.cap, ..Limits::new(space, self.bound) };
-        Pass { exhaustive: self.exhaustive, ..Pass::new(limits, self.length) }
+    pub fn pass(&self, endpoints: &Endpoints, space: &SearchSpace<'_>) -> Pass {
+        let cap = self.split.as_ref().map_or(NO_CAP, |split| split.cap_of(self.side, endpoints, self.length));
+        let ramp =
+            self.weight.map_or(Ramp::NONE, |weight| Ramp::weighted(weight, best_estimate(space.ahead), self.length));
+        let limits = Limits { cap, ramp, ..Limits::new(space, self.bound) };
+        Pass { exhaustive: self.exhaustive, ..Pass::new(limits, self.shortest) }
     }
 }
 
-/// What is left of an iteration. Its estimates and its move pruning stay as they are until it ends.
+/// What is left of an iteration. Its estimates, its potential and its move pruning stay as they are until it ends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct IterationPlan {
-    /// The iteration's expansions, as guessed at its start.
+    /// The length up to which it refutes.
+    pub length: usize,
+    /// The iteration's expansions, as foreseen at its start.
     pub cost: u64,
     pub pruning: usize,
-    /// The side and the cap of each pass that is left, the next first.
-    pub passes: Vec<(Side, i32)>,
-    /// The probe that comes before the passes.
-    #[serde(default)]
-    pub probe: Option<Probe>,
-    /// What is left of the next pass or probe, if it has begun.
+    pub split: Option<Split>,
+    /// The side of the next pass. The forward pass comes first, and is the only one unless the search is split.
+    pub side: Side,
+    /// What is left of that pass, if it has begun.
     pub prefixes: Option<Vec<Prefix>>,
 }
 
 impl IterationPlan {
-    /// The side of the next pass or probe.
-    pub fn side(&self) -> Side {
-        self.probe.map_or_else(|| self.passes[0].0, |probe| probe.side)
+    /// The sides of all its passes.
+    pub fn sides(&self) -> &'static [Side] {
+        &Side::BOTH[..if self.split.is_some() { 2 } else { 1 }]
     }
 
-    /// The expansions that the next pass or probe is sized for.
-    pub fn size(&self) -> u64 {
-        self.probe.map_or(self.cost, |probe| probe.cost)
+    /// Has it refute only up to `length`, if that is less. No cap grows, so what has been searched stays searched.
+    pub fn shorten_to(&mut self, length: usize) {
+        let moves = self.length.saturating_sub(length);
+        self.length -= moves;
+        // Once the forward pass is done, its cap is kept, and the backward pass saves it all.
+        if let Some(split) = self.split.as_mut().filter(|_| self.side == Side::Forward) {
+            split.cap = split.cap.saturating_sub(UNIT * moves as i32 / 2);
+        }
     }
-}
-
-/// The probes for one length, with the present estimates.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Probes {
-    pub length: usize,
-    /// The best solution's length when they were begun, if they are to go on until a limit.
-    pub to_beat: Option<usize>,
-    /// For each side, how many probes have been begun, and the expansions of the last.
-    pub begun: [i32; 2],
-    pub last: [u64; 2],
-    pub expanded: u64,
-}
-
-/// A probe that is under way.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Probe {
-    pub side: Side,
-    pub cap: Cap,
-    /// The longest solution that it looks for.
-    pub bound: usize,
-    /// The probe's expansions, by a sample.
-    pub cost: u64,
 }

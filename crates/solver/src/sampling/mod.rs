@@ -1,8 +1,7 @@
-//! Costs estimated from samples of a search tree, and the choices that are made by them.
-mod credit;
-mod partitions;
+//! Samples of a search tree: for the potential that makes it smallest, and for its size.
+mod fit;
+mod pass;
 mod tree;
 
-pub(crate) use self::credit::choose_credits;
-pub(crate) use self::partitions::choose_partitions;
-pub(crate) use self::tree::{Sampler, Width, cheapest_passes, visit_sample};
+pub(crate) use self::fit::Fit;
+pub(crate) use self::tree::Sampler;

@@ -1,4 +1,5 @@
 //! Beam searches, which look for a better solution and prove nothing: over the tables, or over the fitted measure.
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use slidepdb_beam::{Effort, Shortener};
@@ -6,71 +7,80 @@ use slidepdb_beam::{Effort, Shortener};
 use super::{Resources, Search};
 use crate::crew::CrewState;
 use crate::kernel::with_kernel;
-use crate::pass::{Counts, IterationPlan, LimitMonitor, Side, beam};
+use crate::pass::{Counts, LimitMonitor, Side, beam};
 use crate::{Algorithm, Iteration, SolveError};
 
-/// A beam search is one node wide for this many expansions of the next iteration, which makes it cost about 1% of that.
-const EXPANSIONS_PER_BEAM_NODE: u64 = 50_000;
-/// The limit on a beam's width, which bounds its memory.
-const WIDEST_BEAM: usize = 200_000;
-/// Probes that get all that a limit has left do better than wider beams.
-const WIDEST_BEAM_BESIDE_PROBES: usize = 2_000;
 /// The beams of [`Algorithm::Beam`].
 const BEAM_WIDTHS: [usize; 6] = [64, 256, 1024, 4096, 16_384, 65_536];
 /// Smaller iterations take less time than the narrowest beams over the fitted measure.
 const FITTED_BEAM_EXPANSIONS: u64 = 100_000;
-/// Those beams' seconds for each expansion of the next iteration, which takes about 60 ns. Within a factor, a shorter
-/// solution spares whole iterations; under a time limit it is only kept ready.
-const FITTED_SECONDS_WITHIN_A_FACTOR: f64 = 20e-9;
-const FITTED_SECONDS_UNDER_A_LIMIT: f64 = 3e-9;
-/// The most that they take of what the limits have left.
-const FITTED_SHARE_OF_A_LIMIT: f64 = 0.5;
+/// Those beams' seconds for each expansion of the proof, which takes about 30 ns. Within a factor, a shorter solution
+/// spares whole iterations.
+const SECONDS_FOR_A_PROOF: f64 = 1e-9;
+const SECONDS_WITHIN_A_FACTOR: f64 = 15e-9;
+/// The most for each expansion of the next iteration. While the solution is far too long, so is the proof foreseen.
+const MOST_SECONDS: f64 = 30e-9;
+/// Beams widen by steps, since a shorter solution lowers their share. Much smaller steps would find the same again.
+const WIDENING: RangeInclusive<f64> = 2.0..=4.0;
+/// About what the narrowest beams take.
+const LEAST_WORK: f64 = 0.002;
+/// The most that they take of what the limits have left: as a rule, and where those end before the proof.
+const SHARE_OF_A_LIMIT: f64 = 0.5;
+const SHARE_WITHOUT_A_PROOF: f64 = 0.85;
+/// Where a limit ends before the proof, beams take over from iterations that would cost this share of it.
+const SHARE_OF_AN_ITERATION: f64 = 0.1;
+
+/// A beam from each end, over the fitted measure.
+#[derive(Clone, Copy)]
+pub(super) struct Beams {
+    /// Their [work](Effort::work), and the most that they take of what the limits have left.
+    work: f64,
+    share: f64,
+}
 
 impl Search {
-    /// Runs the beams that should come before `round`, which is guessed to take `cost` expansions.
-    pub(super) fn try_beams(
+    /// The beams that should come before the next iteration, if any.
+    pub(super) fn next_beams(&self, resources: Resources<'_>) -> Option<Beams> {
+        let (options, crew_ratio) = (resources.options, resources.crew.map_or(1, CrewState::crew_ratio));
+        let next = self.next_cost(options);
+        let proof = self.solution.length().map_or(next, |best| self.cost_of(best.saturating_sub(2)));
+        let is_textbook =
+            matches!(options.algorithm, Algorithm::Ida | Algorithm::WeightedIda) || options.full_iteration;
+        if is_textbook || next / crew_ratio < FITTED_BEAM_EXPANSIONS || self.beam_work == f64::INFINITY {
+            return None;
+        }
+        let (next, proof, left) = (next as f64, proof as f64, self.expansions_left(options));
+        // A checkpoint keeps unfinished work, so with one the proof is never out of reach.
+        if resources.slot.is_none() && proof > left && next > SHARE_OF_AN_ITERATION * left {
+            return Some(Beams { work: f64::INFINITY, share: SHARE_WITHOUT_A_PROOF });
+        }
+        let due = match options.has_factor() {
+            true => next * SECONDS_WITHIN_A_FACTOR,
+            false => (proof * SECONDS_FOR_A_PROOF).min(next * MOST_SECONDS),
+        };
+        let (due, last) = (due / crew_ratio as f64, self.beam_work.max(LEAST_WORK / WIDENING.start()));
+        let work = due.min(last * WIDENING.end());
+        (work >= last * WIDENING.start()).then_some(Beams { work, share: SHARE_OF_A_LIMIT })
+    }
+
+    /// Runs `beams`, if the memory allows it.
+    pub(super) fn run_beams(
         &mut self,
-        (round, cost): (&IterationPlan, u64),
+        Beams { work, share }: Beams,
         resources: Resources<'_>,
         monitor: &LimitMonitor<'_>,
     ) -> Result<(), SolveError> {
-        let options = resources.options;
-        if matches!(options.algorithm, Algorithm::Ida | Algorithm::WeightedIda) || options.full_iteration {
-            return Ok(());
-        }
-        let cost = cost / resources.crew.map_or(1, CrewState::crew_ratio);
-        let is_out_of_reach = self.left_without_a_proof(round, resources).is_some();
-        let work = match (options.factor.is_some_and(|factor| factor > 1.0), options.time_limit) {
-            _ if cost < FITTED_BEAM_EXPANSIONS => None,
-            (_, Some(_)) if is_out_of_reach => Some(f64::INFINITY),
-            (true, _) => Some(cost as f64 * FITTED_SECONDS_WITHIN_A_FACTOR),
-            (false, Some(_)) => Some(cost as f64 * FITTED_SECONDS_UNDER_A_LIMIT),
-            (false, None) => None,
-        };
-        if work.map_or(Ok(false), |work| self.try_fitted_beams(work, resources, monitor))? {
-            return Ok(());
-        }
-        let width = (cost / EXPANSIONS_PER_BEAM_NODE) as usize;
-        let is_outdone = width > WIDEST_BEAM_BESIDE_PROBES && self.endpoints.is_split() && is_out_of_reach;
-        if width >= 16 && !is_outdone { self.try_beam(width.min(WIDEST_BEAM), resources, monitor) } else { Ok(()) }
-    }
-
-    /// Spends that much [`work`](Effort::work) on the fitted measure, and says whether the memory has allowed it.
-    fn try_fitted_beams(
-        &mut self,
-        work: f64,
-        resources: Resources<'_>,
-        monitor: &LimitMonitor<'_>,
-    ) -> Result<bool, SolveError> {
+        self.beam_work = work;
         let counts = [AtomicU64::new(0), AtomicU64::new(0)];
         let should_stop = monitor.counting_into(&counts);
         let (start, goal) = (&self.endpoints.start, &self.endpoints.goal);
-        let Some(mut shortener) = Shortener::new(start, goal, resources.memory, &should_stop) else { return Ok(false) };
-        let effort = Effort { work, ..monitor.effort_left().times(FITTED_SHARE_OF_A_LIMIT) };
+        let Some(mut shortener) = Shortener::new(start, goal, resources.memory, &should_stop) else { return Ok(()) };
+        let effort = Effort { work, ..monitor.effort_left().times(share) };
         let moves = shortener.solve_from_both_ends(effort, self.longest_to_look_for() + 1);
         let [expanded, generated] = counts.each_ref().map(|count| count.load(Relaxed));
         self.count(Counts { expanded, generated });
-        self.record(Side::Forward, moves, Some(Algorithm::Beam)).map(|()| true)
+        self.count_time();
+        self.record(Side::Forward, moves, Some(Algorithm::Beam))
     }
 
     fn longest_to_look_for(&self) -> usize {

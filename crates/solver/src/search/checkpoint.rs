@@ -59,10 +59,7 @@ impl Search {
                 .collect(),
             time: solution.time,
             tables: solution.tables.clone(),
-            round: round.map(|round| (round.clone(), self.sum_names(), self.last_passes)),
-            choices: if round.is_some() { self.choices } else { 0 },
-            credits: round.and_then(|_| endpoints.credits()),
-            probes: self.probes,
+            round: round.map(|round| (round.clone(), self.sum_names())),
             method: solution.method.map(|method| method.identity().into()),
         }))
     }
@@ -92,13 +89,16 @@ impl Search {
         checkpoint: &Checkpoint,
         estimates: [Vec<Estimate>; 2],
     ) -> Result<(), SolveError> {
-        let Some((round, _, passes)) = &checkpoint.0.round else { return Ok(()) };
+        let Some((round, _)) = &checkpoint.0.round else { return Ok(()) };
         let known = self.solution.tables.len();
-        self.set_estimates(estimates, *passes)?;
+        self.set_estimates(estimates)?;
         if self.solution.tables.len() != known {
             return Err(SolveError::Checkpoint("is for other tables"));
         }
-        (self.round, self.probes, self.choices) = (Some(round.clone()), checkpoint.0.probes, checkpoint.0.choices);
+        if !round.sides().contains(&round.side) {
+            return Err(SolveError::BadPotential);
+        }
+        self.round = Some(round.clone());
         Ok(())
     }
 }

@@ -1,48 +1,35 @@
-//! One iteration: a beam and probes, and then the passes that refute a length.
+//! One iteration: beams, and then the passes that refute up to a length.
 use std::collections::BTreeSet;
 use std::time::Instant;
 
+use slidepdb_puzzle::Direction;
+
 use super::on_crew::CREW_EXPANSIONS;
 use super::{Resources, Search};
-use crate::kernel::space::SearchSpace;
 use crate::kernel::{Kernel, nodes_within, with_kernel};
 use crate::pass::{
-    IterationPlan, LimitMonitor, Pass, PassCost, PassPlan, Prefix, PrefixReplayer, Work, frontier, solutions,
+    IterationPlan, LimitMonitor, Pass, PassPlan, Prefix, PrefixReplayer, Side, Work, frontier, solutions,
 };
 use crate::{Algorithm, Iteration, MAX_SOLUTIONS, Options, SolveError};
 
-/// A frontier has one node for this many expansions below it. With more nodes, jumping between them costs more
-/// cache misses than their duplicates would.
+/// A frontier has one node for this many expansions below it. Unless a crew shares it out, it has at most so many,
+/// since jumping between them costs cache misses.
 const EXPANSIONS_PER_FRONTIER_NODE: u64 = 30_000;
+const WIDEST_FRONTIER: usize = 2_000;
 
 impl Search {
-    /// Refutes the length `solution.lower_bound` or finds a solution of it, unless a limit comes first.
+    /// Raises the lower bound or finds a shorter solution, unless a limit comes first.
     pub fn iterate(&mut self, resources: Resources<'_>) -> Result<(), SolveError> {
         self.clock = Instant::now();
         let (options, mut monitor) = (resources.options, self.monitor(resources));
         if options.algorithm == Algorithm::Beam {
             return self.widen_beam(resources, &monitor);
         }
-        let mut round = match self.round.take() {
-            Some(round) => round,
-            None => self.begin_iteration(resources, &monitor)?,
-        };
-        monitor.forecast = Some(self.forecast(&round, resources));
-        while !round.passes.is_empty() {
-            self.solution.stopped |=
-                monitor.expansions_left() == 0 || options.accepts(&self.solution) && !options.full_iteration;
-            if self.solution.stopped {
-                break;
-            }
-            let (endpoints, plan) = (self.endpoints.clone(), self.plan_pass(&round, resources));
-            let is_weighted = options.algorithm == Algorithm::WeightedIda;
-            let space = SearchSpace { is_weighted, ..endpoints.space(plan.side, resources.pruning) };
-            with_kernel!(space, plan.bound, |kernel| self.run_pass(kernel, &mut round, resources, &mut monitor))?;
-        }
-        match (self.solution.is_optimal(), self.solution.stopped) {
-            (true, _) => {}
-            (false, true) => self.round = Some(round),
-            (false, false) => self.raise_lower_bound(self.solution.lower_bound + 2)?,
+        let round =
+            self.round.take().map_or_else(|| self.begin_iteration(resources, &monitor), |round| Ok(Some(round)));
+        if let Some(round) = round? {
+            monitor.forecast = Some(self.forecast(&round));
+            self.run_passes(round, resources, &mut monitor)?;
         }
         self.solution.stopped &= !options.accepts(&self.solution);
         self.count_time();
@@ -50,15 +37,19 @@ impl Search {
     }
 
     /// Lists the shortest solutions, whose length is known. `resources.pruning` must forbid only the move back.
-    pub fn list_solutions(&mut self, resources: Resources<'_>) {
+    pub fn list_solutions(&mut self, resources: Resources<'_>) -> Result<(), SolveError> {
         self.clock = Instant::now();
         let (length, monitor, endpoints) = (self.solution.lower_bound, self.monitor(resources), self.endpoints.clone());
+        let round = self.plan_iteration((length, self.cost_of(length)), resources, &monitor)?;
         let mut all = BTreeSet::new();
         // Every solution is within one cap or the other, and some are within both.
-        for (side, cap) in self.plan_passes(length) {
-            let space = endpoints.space(side, resources.pruning);
-            let plan = PassPlan { side, length, bound: length, cap: self.cap_for(side, cap, length), exhaustive: true };
-            let pass = Pass { threads: resources.threads, ..plan.pass(&space) };
+        for &side in round.sides() {
+            let split = round.split.clone();
+            let plan =
+                PassPlan { side, shortest: length, length, bound: length, split, weight: None, exhaustive: true };
+            let waste = plan.move_waste(&endpoints)?;
+            let space = plan.space(&endpoints, resources.pruning, &waste);
+            let pass = Pass { threads: resources.threads, ..plan.pass(&endpoints, &space) };
             let found = with_kernel!(space, length, |kernel| {
                 let outcome = pass.run(kernel, Work::new(&[kernel.root()]), &monitor);
                 self.count(outcome.counts);
@@ -71,6 +62,7 @@ impl Search {
         self.solution.stopped |= all.len() > MAX_SOLUTIONS;
         self.solution.all = (!self.solution.stopped).then(|| all.into_iter().collect());
         self.count_time();
+        Ok(())
     }
 
     /// Whether an unfinished pass is to end: at a limit, or with a solution that is short enough without its proof.
@@ -78,25 +70,77 @@ impl Search {
         monitor.should_stop_after(0) || options.accepts(&self.solution) && !options.full_iteration
     }
 
+    /// Plans the next iteration. `None` if beams have found a shorter solution, which may call for other tables.
     fn begin_iteration(
         &mut self,
         resources: Resources<'_>,
         monitor: &LimitMonitor<'_>,
-    ) -> Result<IterationPlan, SolveError> {
-        let (length, cost) = (self.solution.lower_bound, self.next_cost());
-        self.solution.iterations.push(Iteration {
-            bound: length,
-            split: self.endpoints.is_split(),
-            expanded: 0,
-            generated: 0,
-        });
-        let mut round = self.plan_iteration(cost, resources);
-        self.try_beams((&round, cost), resources, monitor)?;
-        round.probe = self.next_probe(&round, resources);
-        Ok(round)
+    ) -> Result<Option<IterationPlan>, SolveError> {
+        let (length, shortest, best) =
+            (self.next_length(resources.options), self.solution.lower_bound, self.solution.length());
+        // The work for an iteration that was given up counts for this one.
+        let given_up = self.solution.iterations.pop_if(|last| last.bound >= shortest);
+        let (expanded, generated) = given_up.map_or((0, 0), |last| (last.expanded, last.generated));
+        let split = self.endpoints.is_split();
+        self.solution.iterations.push(Iteration { bound: length, split, expanded, generated });
+        while let Some(beams) = self.next_beams(resources).filter(|_| !monitor.should_stop_after(0)) {
+            self.run_beams(beams, resources, monitor)?;
+            if self.solution.length() != best {
+                return Ok(None);
+            }
+        }
+        self.plan_iteration((length, self.cost_of(length)), resources, monitor).map(Some)
     }
 
-    /// Runs the next pass or probe of `round` and takes it off, or leaves there what a stop has left of it.
+    /// Runs the passes that `round` has left. After a stop it is kept, and otherwise its lengths are refuted.
+    fn run_passes(
+        &mut self,
+        mut round: IterationPlan,
+        resources: Resources<'_>,
+        monitor: &mut LimitMonitor<'_>,
+    ) -> Result<(), SolveError> {
+        let (options, endpoints) = (resources.options, self.endpoints.clone());
+        let (started, before) = (Instant::now(), self.solution.expanded());
+        loop {
+            self.solution.stopped |=
+                monitor.expansions_left() == 0 || options.accepts(&self.solution) && !options.full_iteration;
+            if self.solution.stopped {
+                break;
+            }
+            let plan = self.plan_pass(&round, options);
+            let waste = plan.move_waste(&endpoints)?;
+            let space = plan.space(&endpoints, resources.pruning, &waste);
+            with_kernel!(space, plan.bound, |kernel| self.run_pass(kernel, &mut round, resources, monitor))?;
+            if self.solution.stopped || round.sides().last() == Some(&round.side) {
+                break;
+            }
+            (round.side, round.prefixes) = (Side::Backward, None);
+        }
+        self.pass_rate = Some((self.solution.expanded() - before) as f64 / started.elapsed().as_secs_f64());
+        match (self.solution.is_optimal(), self.solution.stopped) {
+            (true, _) => {}
+            (false, true) => self.round = Some(round),
+            (false, false) => self.raise_lower_bound(round.length + 2)?,
+        }
+        Ok(())
+    }
+
+    /// Takes the `moves` that a pass of `round` has found, and shortens the round to what is left to refute.
+    pub(super) fn record_of_pass(
+        &mut self,
+        round: &mut IterationPlan,
+        moves: Option<Vec<Direction>>,
+        options: &Options,
+    ) -> Result<(), SolveError> {
+        self.record(round.side, moves, self.method_of_passes(options))?;
+        if let Some(best) = self.solution.length() {
+            round.shorten_to(best.saturating_sub(2).max(self.solution.lower_bound));
+            self.solution.iterations.last_mut().into_iter().for_each(|iteration| iteration.bound = round.length);
+        }
+        Ok(())
+    }
+
+    /// Runs the next pass of `round`, and leaves there what a stop has left of it.
     fn run_pass<K: Kernel>(
         &mut self,
         kernel: &K,
@@ -105,7 +149,7 @@ impl Search {
         monitor: &mut LimitMonitor<'_>,
     ) -> Result<(), SolveError> {
         let pass = self.pass_for(kernel, round, resources);
-        match (resources.crew.filter(|_| round.size() >= CREW_EXPANSIONS), round.prefixes.take()) {
+        match (resources.crew.filter(|_| round.cost >= CREW_EXPANSIONS), round.prefixes.take()) {
             (Some(crew), left) => {
                 let top = || self.begin_pass(kernel, &pass, round, resources).iter().map(Prefix::of).collect();
                 let prefixes = left.unwrap_or_else(top);
@@ -122,14 +166,6 @@ impl Search {
                 self.search_pass(kernel, pass, nodes, round, resources, monitor)?;
             }
         }
-        if !self.solution.stopped {
-            round.prefixes = None;
-            self.count_time();
-            match round.probe {
-                Some(_) => round.probe = self.next_probe(round, resources),
-                None => _ = round.passes.remove(0),
-            }
-        }
         Ok(())
     }
 
@@ -143,18 +179,11 @@ impl Search {
     ) -> Vec<K::Node> {
         // Removing duplicates is pruning too, so it is off where the caller chose how much to prune.
         let is_tuned = resources.options.pruning.is_none() && resources.options.algorithm != Algorithm::Ida;
-        let wanted = if is_tuned { (round.size() / EXPANSIONS_PER_FRONTIER_NODE) as usize } else { 1 };
-        let (nodes, counts) = frontier(
-            kernel,
-            round.side(),
-            &pass.limits,
-            pass.shortest,
-            wanted.min(nodes_within::<K>(resources.memory)),
-        );
-        if let (None, (side, cap)) = (round.probe, round.passes[0]) {
-            self.last_passes[side as usize] = PassCost { cap, expanded: 0 };
-        }
-        self.count_pass(round, counts);
+        let wanted = if is_tuned { (round.cost / EXPANSIONS_PER_FRONTIER_NODE) as usize } else { 1 };
+        let wanted = if resources.crew.is_some() { wanted } else { wanted.min(WIDEST_FRONTIER) };
+        let (nodes, counts) =
+            frontier(kernel, round.side, &pass.limits, pass.shortest, wanted.min(nodes_within::<K>(resources.memory)));
+        self.count(counts);
         nodes
     }
 
@@ -167,13 +196,13 @@ impl Search {
         resources: Resources<'_>,
         monitor: &mut LimitMonitor<'_>,
     ) -> Result<(), SolveError> {
-        let (side, mut work) = (round.side(), Work::new(&nodes));
+        let mut work = Work::new(&nodes);
         drop(nodes);
         loop {
             monitor.save_at = self.next_save(resources);
             let outcome = pass.run(kernel, work, monitor);
-            self.count_pass(round, outcome.counts);
-            self.record(side, outcome.moves(kernel, &pass), self.method_of_passes(resources.options))?;
+            self.count(outcome.counts);
+            self.record_of_pass(round, outcome.moves(kernel, &pass), resources.options)?;
             work = outcome.unfinished;
             if work.is_empty() {
                 return Ok(());
@@ -183,7 +212,9 @@ impl Search {
                 self.solution.stopped = true;
                 return Ok(());
             }
-            self.save(round, resources);
+            if monitor.is_time_to_save() {
+                self.save(round, resources);
+            }
             pass = self.pass_for(kernel, round, resources);
         }
     }

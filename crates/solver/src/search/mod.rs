@@ -1,11 +1,10 @@
-//! One board's search: it refutes one length after another, until the best solution is no longer than the next.
+//! One board's search: it refutes ever longer lengths, until the best solution is no longer than the next.
 mod beams;
 mod checkpoint;
 mod iteration;
 mod on_crew;
 mod planning;
 mod predict;
-mod probe;
 #[cfg(test)]
 mod split_tests;
 
@@ -19,9 +18,9 @@ use crate::checkpoint::CheckpointSlot;
 use crate::crew::CrewState;
 use crate::kernel::pruning::Pruning;
 use crate::kernel::space::{Estimate, best_estimate};
-use crate::kernel::table_sum::{Credits, TableSum};
-use crate::pass::{Counts, Endpoints, IterationPlan, LimitMonitor, PassCost, Probes, Side};
-use crate::sampling::{Width, cheapest_passes, choose_credits, choose_partitions};
+use crate::kernel::table_sum::TableSum;
+use crate::pass::{Counts, Endpoints, IterationPlan, LimitMonitor, Side};
+use crate::sampling::Fit;
 use crate::{Algorithm, Options, Solution, SolveError, SolveObserver};
 
 /// About how many times dearer a pass gets when its length rises by 2.
@@ -52,11 +51,12 @@ impl<'a> Resources<'a> {
 
 pub(crate) struct Search {
     pub endpoints: Endpoints,
-    /// The cost of each side's last pass with the present estimates.
-    last_passes: [PassCost; 2],
-    probes: Probes,
-    /// How many of the stages at which partitions are chosen it has passed.
-    pub choices: usize,
+    /// The potential so far, for the present estimates.
+    fit: Option<Fit>,
+    /// The [work](slidepdb_beam::Effort::work) of the last beams.
+    beam_work: f64,
+    /// The expansions a second of the last iteration's passes.
+    pass_rate: Option<f64>,
     pub solution: Solution,
     /// The iteration that a stop has left unfinished.
     pub round: Option<IterationPlan>,
@@ -74,9 +74,9 @@ impl Search {
     pub fn new(start: &Board, goal: &Board) -> Self {
         Self {
             endpoints: Endpoints { start: start.clone(), goal: goal.clone(), estimates: Default::default() },
-            last_passes: [PassCost::NONE; 2],
-            probes: Probes::default(),
-            choices: 0,
+            fit: None,
+            beam_work: 0.0,
+            pass_rate: None,
             solution: Solution { moves: (start == goal).then(Vec::new), ..Solution::default() },
             round: None,
             is_settled: false,
@@ -88,11 +88,6 @@ impl Search {
 
     pub fn is_over(&self, options: &Options) -> bool {
         self.solution.stopped || self.is_settled || options.accepts(&self.solution)
-    }
-
-    /// A guess at the next iteration's expansions.
-    pub fn next_cost(&self) -> u64 {
-        self.solution.iterations.last().map_or(0, |iteration| iteration.expanded.saturating_mul(GROWTH))
     }
 
     /// Whether its estimates to the goal come from the tables of `sums`.
@@ -117,40 +112,9 @@ impl Search {
         for estimates in estimates.iter_mut().filter(|estimates| estimates.len() == 1 && !sums[1].is_empty()) {
             estimates.extend_from_within(..);
         }
-        self.set_estimates(estimates, [PassCost::NONE; 2])?;
+        self.set_estimates(estimates)?;
         self.solution.time += started.elapsed();
         Ok(())
-    }
-
-    /// Changes the estimates to the best two of each side's `candidates`, by samples `width` wide. Its own must have
-    /// no credit.
-    pub fn choose_sums(
-        &mut self,
-        candidates: [&[TableSum]; 2],
-        pruning: &Pruning,
-        width: Width<'_>,
-    ) -> Result<(), SolveError> {
-        let (started, length) = (Instant::now(), self.solution.lower_bound);
-        let chosen = choose_partitions(&self.endpoints, self.estimates_for(candidates)?, length, pruning, width);
-        self.set_estimates(chosen.estimates, self.last_passes)?;
-        self.solution.time += started.elapsed();
-        Ok(())
-    }
-
-    /// The types that seem best to credit its estimates with, by a sample `width` wide. They must have no credit yet.
-    pub fn choose_credits(&mut self, pruning: &Pruning, width: Width<'_>) -> Credits {
-        let (started, length) = (Instant::now(), self.solution.lower_bound);
-        let credits = choose_credits(&self.endpoints, length, self.next_passes(length), pruning, width);
-        self.solution.time += started.elapsed();
-        credits
-    }
-
-    /// Forgets what passes have cost, since the estimates have changed, and samples that afresh.
-    pub fn sample_passes(&mut self, pruning: &Pruning, width: Width<'_>) {
-        let started = Instant::now();
-        (self.last_passes, self.probes) =
-            (cheapest_passes(&self.endpoints, self.solution.lower_bound, pruning, width), Probes::default());
-        self.solution.time += started.elapsed();
     }
 
     pub fn estimates_for(&self, [to_goal, to_start]: [&[TableSum]; 2]) -> Result<[Vec<Estimate>; 2], Error> {
@@ -160,7 +124,7 @@ impl Search {
         Ok([estimates(to_goal, &self.endpoints.start)?, estimates(to_start, &self.endpoints.goal)?])
     }
 
-    fn set_estimates(&mut self, estimates: [Vec<Estimate>; 2], passes: [PassCost; 2]) -> Result<(), SolveError> {
+    fn set_estimates(&mut self, estimates: [Vec<Estimate>; 2]) -> Result<(), SolveError> {
         let Endpoints { start, goal, .. } = &self.endpoints;
         let parity = start.size().distance(start.blank(), goal.blank()) % 2;
         for estimate in estimates.iter().flatten() {
@@ -169,7 +133,7 @@ impl Search {
             }
         }
         self.raise_lower_bound(best_estimate(&estimates[0]).max(best_estimate(&estimates[1])))?;
-        (self.endpoints.estimates, self.last_passes, self.probes) = (estimates, passes, Probes::default());
+        (self.endpoints.estimates, self.fit) = (estimates, None);
         for table in self.endpoints.tables() {
             if !self.solution.tables.contains(&table) {
                 self.solution.tables.push(table);
@@ -204,15 +168,6 @@ impl Search {
         if let Some(iteration) = self.solution.iterations.last_mut() {
             iteration.expanded += counts.expanded;
             iteration.generated += counts.generated;
-        }
-    }
-
-    /// Counts for the pass that `round` is at.
-    fn count_pass(&mut self, round: &IterationPlan, counts: Counts) {
-        self.count(counts);
-        match round.probe {
-            Some(probe) => self.count_probe(probe.side, counts.expanded),
-            None => self.last_passes[round.side() as usize].expanded += counts.expanded,
         }
     }
 

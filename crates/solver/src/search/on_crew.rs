@@ -52,24 +52,23 @@ impl Search {
     fn exchange(
         &mut self,
         queue: &mut TaskQueue<'_, Prefix>,
-        round: &IterationPlan,
+        round: &mut IterationPlan,
         slots: u64,
         resources: Resources<'_>,
         monitor: &LimitMonitor<'_>,
     ) -> Result<(), SolveError> {
-        let plan = self.plan_pass(round, resources);
-        let slots = slots.min((round.size() / EXPANSIONS_PER_HANDOVER).isqrt()).max(1);
-        let budget = (round.size() / (UNITS_PER_SLOT * slots)).max(EXPANSIONS_PER_HANDOVER * slots);
+        let plan = self.plan_pass(round, resources.options);
+        let slots = slots.min((round.cost / EXPANSIONS_PER_HANDOVER).isqrt()).max(1);
+        let budget = (round.cost / (UNITS_PER_SLOT * slots)).max(EXPANSIONS_PER_HANDOVER * slots);
         queue.send(slots as usize, PREFIXES_PER_UNIT, |prefixes| {
             Job::Unit(Box::new(Unit {
                 start: self.endpoints.start.to_string(),
                 goal: self.endpoints.goal.to_string(),
                 sums: self.sum_names(),
-                credits: self.endpoints.credits(),
                 tables: self.solution.tables.clone(),
                 pruning: round.pruning,
                 foreseen: round.cost.saturating_mul(GROWTH / 2),
-                plan,
+                plan: plan.clone(),
                 prefixes: prefixes.to_vec(),
                 budget: budget.clamp(LEAST_BUDGET, LARGEST_BUDGET),
             }))
@@ -77,9 +76,9 @@ impl Search {
         queue.receive(|prefixes, returned| {
             let Returned::Unit(outcome) = returned else { return Err(Returned::unreadable()) };
             let untouched = prefixes.get(outcome.begun..).ok_or_else(Returned::unreadable)?;
-            self.count_pass(round, outcome.counts);
+            self.count(outcome.counts);
             monitor.should_stop_after(outcome.counts.expanded);
-            self.record(plan.side, outcome.solution.map(Vec::from), self.method_of_passes(resources.options))?;
+            self.record_of_pass(round, outcome.solution.map(Vec::from), resources.options)?;
             Ok([&outcome.unfinished, untouched].concat())
         })
     }

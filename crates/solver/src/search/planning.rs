@@ -1,107 +1,117 @@
-//! Which passes refute a length, with which caps, and what they are foreseen to cost.
+//! Which length the next iteration refutes, with which passes, and what they are foreseen to cost.
+//!
+//! One pair of passes refutes all lengths up to its own, so a proof needs only the iteration for the best solution's
+//! length less 2. That costs five times as much if the solution is 2 too long. So it is preceded by the iterations for
+//! every third length below it, which cost little and look as far as the next one refutes: they are *probes* for a
+//! better solution. Without a solution, or where each lower bound is wanted, no length is left out.
 use super::{GROWTH, Resources, Search};
 use crate::kernel::Kernel;
-use crate::kernel::space::{Cap, best_estimate};
 use crate::options::longest_within;
-use crate::pass::{Forecast, IterationPlan, Pass, PassCost, PassPlan, Probe, Side, total_cost};
-use crate::sampling::{Width, cheapest_passes};
-use crate::{Algorithm, Options, Progress};
+use crate::pass::{Forecast, IterationPlan, LimitMonitor, Pass, PassPlan, Side};
+use crate::sampling::Fit;
+use crate::{Algorithm, Options, Progress, Solution, SolveError};
 
 /// Passes with fewer expansions stay on one thread.
 const PARALLEL_EXPANSIONS: u64 = 20_000;
-/// Iterations with more expansions are sampled, for the time that they will take.
-const SAMPLED_EXPANSIONS: u64 = 20_000_000;
+/// About how many times dearer fitted passes get when their length rises by 2.
+const SPLIT_GROWTH: f64 = 5.2;
+/// The lengths of a probe and of the next iteration are this far apart.
+const PROBE_STEP: usize = 6;
+
 impl Search {
-    /// The round that refutes the lower bound, for about `cost` expansions unless earlier passes tell better.
-    pub(super) fn plan_iteration(&self, cost: u64, resources: Resources<'_>) -> IterationPlan {
-        let planned =
-            if self.endpoints.is_split() { total_cost(&self.next_passes(self.solution.lower_bound)) } else { 0 };
-        IterationPlan {
-            cost: if planned > 0 { planned } else { cost },
-            probe: None,
-            pruning: resources.pruning.length,
-            passes: self.plan_passes(self.solution.lower_bound),
-            prefixes: None,
-        }
+    /// The length up to which the next iteration refutes.
+    pub(super) fn next_length(&self, options: &Options) -> usize {
+        let shortest = self.solution.lower_bound;
+        let Some(best) = self.solution.length().filter(|_| self.skips_lengths(options)) else { return shortest };
+        let length = shortest + best.saturating_sub(shortest + 2) % PROBE_STEP;
+        // What a limit leaves unfinished proves nothing.
+        if self.cost_of(length) as f64 > self.expansions_left(options) { shortest } else { length }
     }
 
-    /// Each side's cap, in a pair that leaves no solution of `length` out, with the cheaper side raised first.
-    pub(super) fn next_passes(&self, length: usize) -> [PassCost; 2] {
-        let mut passes = self.last_passes;
-        while passes[0].cap + passes[1].cap < self.endpoints.caps_needed(length) {
-            let cheaper = usize::from((passes[1].expanded, passes[1].cap) < (passes[0].expanded, passes[0].cap));
-            let PassCost { cap, expanded } = passes[cheaper];
-            passes[cheaper] = PassCost { cap: cap + 1, expanded: expanded.saturating_mul(GROWTH) };
-        }
-        passes
+    fn skips_lengths(&self, options: &Options) -> bool {
+        self.endpoints.is_split() && !options.every_length && !options.full_iteration && !options.has_factor()
     }
 
-    /// The passes that refute `length`, the cheaper first: a solution from it spares the other some work. Without
-    /// estimates to the start, the forward side takes it all.
-    pub(super) fn plan_passes(&self, length: usize) -> Vec<(Side, i32)> {
-        if !self.endpoints.is_split() {
-            return vec![(Side::Forward, i32::MAX)];
-        }
-        let (passes, mut sides) = (self.next_passes(length), Side::BOTH);
-        sides.sort_by_key(|&side| passes[side as usize].expanded);
-        sides.into_iter().map(|side| (side, passes[side as usize].cap)).filter(|&(_, cap)| cap >= 0).collect()
+    /// A guess at the next iteration's expansions.
+    pub fn next_cost(&self, options: &Options) -> u64 {
+        self.cost_of(self.next_length(options))
     }
 
-    pub(super) fn forecast(&self, round: &IterationPlan, resources: Resources<'_>) -> Forecast {
-        let Self { solution, endpoints, .. } = self;
-        let is_sampled = endpoints.is_split() && round.cost >= SAMPLED_EXPANSIONS;
-        let cost = if is_sampled {
-            total_cost(&cheapest_passes(
-                endpoints,
-                solution.lower_bound,
-                resources.pruning,
-                Width { nodes: 50, observer: resources.observer },
-            ))
-        } else {
-            round.cost
-        };
+    /// A guess at the expansions that refute up to `length`: from the last sample, or else from the last iteration.
+    pub(super) fn cost_of(&self, length: usize) -> u64 {
+        let Solution { iterations, lower_bound, .. } = &self.solution;
+        let last = iterations.iter().rfind(|iteration| iteration.bound < *lower_bound);
+        let sampled = self.fit.as_ref().and_then(Fit::foreseen).map(|known| (known, SPLIT_GROWTH));
+        let counted = last.map(|last| ((lower_bound.saturating_sub(2), last.expanded), GROWTH as f64));
+        sampled.or(counted).map_or(0, |((its_length, cost), growth)| {
+            (cost as f64 * growth.powf((length as f64 - its_length as f64) / 2.0)) as u64
+        })
+    }
+
+    /// About how many expansions the limits have left.
+    pub(super) fn expansions_left(&self, options: &Options) -> f64 {
+        let (time, expansions) = self.limits_left(options);
+        let by_time = time.zip(self.pass_rate).map_or(f64::INFINITY, |(time, rate)| time.as_secs_f64() * rate);
+        by_time.min(expansions.map_or(f64::INFINITY, |expansions| expansions as f64))
+    }
+
+    /// The iteration that refutes up to `length` in about `cost` expansions. If the search is split, it fits the
+    /// potential to that.
+    pub(super) fn plan_iteration(
+        &mut self,
+        (length, cost): (usize, u64),
+        resources: Resources<'_>,
+        monitor: &LimitMonitor<'_>,
+    ) -> Result<IterationPlan, SolveError> {
+        let pruning = resources.pruning.length;
+        let mut round = IterationPlan { length, cost, pruning, split: None, side: Side::Forward, prefixes: None };
+        if self.endpoints.is_split() {
+            let plan = self.plan_pass(&round, resources.options);
+            let fit = self.fit.get_or_insert_with(|| Fit::new(&self.endpoints));
+            let (cost, counts) = fit.refine(&self.endpoints, &plan, cost, resources, monitor)?;
+            (round.cost, round.split) = (cost, Some(fit.rounded(&self.endpoints, length)));
+            self.count(counts);
+        }
+        Ok(round)
+    }
+
+    pub(super) fn forecast(&self, round: &IterationPlan) -> Forecast {
+        let solution = &self.solution;
         let done = solution.iterations.last().map_or(0, |iteration| iteration.expanded);
-        let iterations = solution.length().map(|best| (best - solution.lower_bound) as u32 / 2);
-        let in_all = iterations
-            .map(|count| (0..count).map(|later| cost as f64 * (GROWTH as f64).powi(later as i32)).sum::<f64>());
+        let in_all = solution.length().map(|best| {
+            let steps = best.saturating_sub(round.length + 2) as u32 / 2;
+            round.cost.saturating_mul(GROWTH.saturating_pow(steps)).saturating_sub(done)
+        });
         let (lower_bound, best, expanded) = (solution.lower_bound, solution.length(), solution.expanded());
         Forecast {
             progress: Progress { lower_bound, best, expanded, ..Progress::default() },
-            in_iteration: cost.saturating_sub(done),
-            in_all: in_all.map(|all| (all as u64).saturating_sub(done)),
+            in_iteration: round.cost.saturating_sub(done),
+            in_all,
         }
     }
 
-    pub(super) fn cap_for(&self, side: Side, waste: i32, length: usize) -> Cap {
-        if self.endpoints.is_split() { Cap::flat(waste, side.half_of(length)) } else { Cap::NONE }
+    /// The next pass of `round`, with the bound that the best solution so far leaves.
+    pub(super) fn plan_pass(&self, round: &IterationPlan, options: &Options) -> PassPlan {
+        let (shortest, length, best) = (self.solution.lower_bound, round.length, self.solution.length());
+        let is_weighted = options.algorithm == Algorithm::WeightedIda;
+        let weight = is_weighted.then(|| options.factor.unwrap_or(1.0).clamp(1.0, Options::LARGEST_WEIGHT));
+        let exhaustive = options.full_iteration && !is_weighted;
+        // With a higher bound, a solution mostly turns up an iteration early, at a fraction of the cost.
+        let further = match best {
+            _ if !self.endpoints.is_split() || exhaustive => 0,
+            Some(best) if self.skips_lengths(options) => best.saturating_sub(length + 2).min(PROBE_STEP),
+            Some(best) => best.saturating_sub(length + 2).min(2),
+            None => 2,
+        };
+        let bound = longest_within(weight, length) + further;
+        PassPlan { side: round.side, shortest, length, bound, split: round.split.clone(), weight, exhaustive }
     }
 
-    /// The next pass or probe of `round`, with the bound that the best solution so far leaves.
-    pub(super) fn plan_pass(&self, round: &IterationPlan, resources: Resources<'_>) -> PassPlan {
-        let ((side, cap), length, exhaustive) =
-            (round.passes[0], self.solution.lower_bound, resources.options.full_iteration);
-        if let Some(Probe { side, cap, bound, .. }) = round.probe {
-            let bound = self.solution.length().map_or(bound, |best| bound.min(best.saturating_sub(2)));
-            return PassPlan { side, length, bound, cap, exhaustive: false };
-        }
-        if resources.options.algorithm == Algorithm::WeightedIda {
-            let weight = resources.options.factor.unwrap_or(1.0).clamp(1.0, Options::LARGEST_WEIGHT);
-            let cap = Cap::weighted(weight, best_estimate(&self.endpoints.estimates[0]), length);
-            return PassPlan { side, length, bound: longest_within(Some(weight), length), cap, exhaustive: false };
-        }
-        let cap = self.cap_for(side, cap, length);
-        // With the bound one length up, a solution mostly turns up an iteration early, at a fraction of the cost.
-        let looks_further =
-            self.endpoints.is_split() && !exhaustive && self.solution.length().is_none_or(|best| best > length + 2);
-        PassPlan { side, length, bound: length + if looks_further { 2 } else { 0 }, cap, exhaustive }
-    }
-
-    /// The next pass or probe of `round`, on the solver's own threads.
+    /// The next pass of `round`, on the solver's own threads.
     pub(super) fn pass_for<K: Kernel>(&self, kernel: &K, round: &IterationPlan, resources: Resources<'_>) -> Pass {
-        let threads = if round.size() < PARALLEL_EXPANSIONS { 1 } else { resources.threads };
+        let threads = if round.cost < PARALLEL_EXPANSIONS { 1 } else { resources.threads };
         // A wide batch goes on past a solution, which a small search cannot make up for.
-        let width = (round.size() as usize / 128).max(16);
-        let accepted = longest_within(resources.options.factor, self.solution.lower_bound);
-        Pass { threads, width, accepted, ..self.plan_pass(round, resources).pass(kernel.space()) }
+        let width = (round.cost as usize / 128).max(16);
+        Pass { threads, width, ..self.plan_pass(round, resources.options).pass(&self.endpoints, kernel.space()) }
     }
 }

@@ -1,48 +1,47 @@
-//! The split search's theorem, tried on every board of 4x2 with every split of the caps. Each way to get it wrong is
-//! tried too, to show that these boards can tell.
+//! The split search's theorem, tried on every board of 4x2 with random potentials, lines and caps. Each way to get it
+//! wrong is tried too, to show that these boards can tell.
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use rayon::prelude::*;
-use slidepdb_pdb::internal::Overshoots;
 use slidepdb_pdb::{Partition, Silent};
-use slidepdb_puzzle::{Board, Direction, Goal};
+use slidepdb_puzzle::{Board, Direction, Goal, Random};
 
-use crate::Options;
 use crate::kernel::pruning::Pruning;
 use crate::kernel::space::{Estimate, Limits, SearchSpace};
-use crate::kernel::table_sum::{Credit, TableSum};
-use crate::kernel::with_kernel;
-use crate::pass::{Endpoints, LimitMonitor, Pass, Side, Work, frontier};
-use crate::sampling::Width;
+use crate::kernel::table_sum::TableSum;
+use crate::kernel::waste::{MoveWaste, UNIT};
+use crate::kernel::{Kernel, Node, with_kernel};
+use crate::pass::{Endpoints, LimitMonitor, Pass, PassPlan, Potential, Side, Split, Stack, Work, frontier};
+use crate::search::{Resources, Search};
 use crate::tables::{SumPlan, TableCache};
+use crate::{Options, SolveError};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
 enum Mistake {
-    SkippingALength,
-    CapsOneStepShort,
-    OtherEstimatesBackward,
+    MovesBeyondTheUnit,
+    CappingTheNodeAtTheLine,
+    AnotherPotentialBackward,
+    AnotherLineBackward,
+    SkippingANegativeCap,
     OneAutomaton,
-    FlagsThatDoNotSpread,
-    CreditAtTheOtherEnd,
-    NoCreditBackward,
+    CapsOneShort,
 }
 
 /// How the passes are searched.
 #[derive(Clone, Copy, Debug)]
 struct Method {
     words: bool,
-    credit: bool,
     /// The nodes of the frontier.
     units: usize,
 }
 
-const RANKED: Method = Method { words: false, credit: false, units: 1 };
+const RANKED: Method = Method { words: false, units: 1 };
 const WORDS: Method = Method { words: true, ..RANKED };
-const CREDITED: Method = Method { credit: true, ..RANKED };
 
 const WHOLE: [&str; 2] = ["1,4,5/2,3,6,7", "1,2,3/4,5,6,7"];
 const LEAVING_TILES_OUT: [&str; 2] = ["1,2,5/3,6", "4,5,6,7"];
+/// The potentials that each board is tried with.
+const TRIES: usize = 3;
 
 fn distances_from(goal: &Board) -> Vec<(Board, usize)> {
     let (mut boards, mut known) = (vec![(goal.clone(), 0)], HashMap::from([(goal.clone(), 0)]));
@@ -64,177 +63,201 @@ fn sums(cache: &mut TableCache, partitions: [&str; 2], goal: &Board, words: bool
         partitions.map(|lists| SumPlan::all(&Partition::parse(&first, lists).unwrap().into(), goal).unwrap().remove(0));
     let mut sums = cache.open(&plans, &Silent).unwrap();
     if words {
-        cache.add_words(sums.iter_mut().flat_map(|sum| &mut sum.terms).collect()).unwrap();
+        cache.add_words(sums.iter_mut().flat_map(|sum| &mut sum.terms).collect(), 0).unwrap();
     }
     sums
 }
 
-/// Credits `endpoints` with every type that the solver could, or as `mistake` has it.
-fn credit(endpoints: &mut Endpoints, cache: &mut TableCache, words: bool, mistake: Option<Mistake>) {
-    cache.add_credits(endpoints, [[(0..24).collect(); 4]; 4], &Silent).unwrap();
-    if mistake == Some(Mistake::CreditAtTheOtherEnd) {
-        for term in endpoints.terms_mut().into_iter().flat_map(|(terms, _)| terms) {
-            term.credit.as_mut().unwrap().types = Overshoots::stored_for(term.table.spec());
-        }
-    }
-    if mistake == Some(Mistake::FlagsThatDoNotSpread) {
-        // Each term gets flags that spread along another table's moves, and are clear at both ends.
-        let Endpoints { start, goal, estimates } = endpoints;
-        for [one, other] in estimates.iter_mut().map(|estimates| estimates.get_disjoint_mut([0, 1]).unwrap()) {
-            for (term, donor) in one.sum.terms.iter_mut().zip(&other.sum.terms) {
-                let Some(flags) = donor.credit.as_ref().unwrap().flags.clone() else { continue };
-                let at = |board| flags.at(&term.table, &term.view, board, flags.types());
-                let types = flags.types().without(at(start)).without(at(goal));
-                term.credit = Some(Credit { types, flags: Some(flags) });
+/// Whether a pass has a solution if it caps the node that reaches the line too, which no kernel can do.
+fn finds_with_a_capped_line<K: Kernel>(kernel: &K, limits: &Limits, line: i32) -> bool {
+    let (mut stack, mut layer, mut is_found) = (Stack::new(kernel), vec![(kernel.root(), line <= 0)], false);
+    let uncapped = Limits::new(kernel.space(), limits.bound);
+    while let Some((parent, is_past)) = layer.pop() {
+        stack.for_each_child(&uncapped, &[parent], |child| {
+            if is_past || child.waste() <= limits.cap {
+                is_found |= child.is_target(kernel.space());
+                layer.push((*child, is_past || UNIT * child.depth() as i32 - child.waste() >= line));
             }
-        }
-    }
-    if words {
-        cache.add_credited_words(endpoints, 0, &Silent).unwrap();
-    }
-}
-
-/// A board with some split of the caps whose two passes both miss every shortest solution.
-fn missed_board(size: &str, partitions: [&str; 2], method: Method, mistake: Option<Mistake>) -> Option<Board> {
-    let Method { words, units, .. } = method;
-    let goal = Goal::First.board(size.parse().unwrap()).unwrap();
-    let (mut cache, pruning) = (TableCache::new(&Options::default()), Pruning::new(goal.size(), 14));
-    let backward_partitions =
-        if mistake == Some(Mistake::OtherEstimatesBackward) { LEAVING_TILES_OUT } else { partitions };
-    let mut sums_for = |board: &Board| {
-        [partitions, backward_partitions].map(|partitions| sums(&mut cache, partitions, board, words && !method.credit))
-    };
-    let to_goal = sums_for(&goal);
-    let boards: Vec<_> = distances_from(&goal)
-        .into_iter()
-        .skip(1)
-        .take(40_000)
-        .map(|(board, distance)| (sums_for(&board), board, distance))
-        .collect();
-    assert!(boards.len() >= 20_159);
-    let cache = Mutex::new(cache);
-
-    let is_missed = |(to_start, start, distance): &&([Vec<TableSum>; 2], Board, usize)| {
-        let estimates = |sums: &Vec<TableSum>, other_end| {
-            sums.iter().map(|sum| Estimate::new(sum.clone(), other_end).unwrap()).collect::<Vec<_>>()
-        };
-        let (to_goal, to_start) = (
-            to_goal.each_ref().map(|sums| estimates(sums, start)),
-            to_start.each_ref().map(|sums| estimates(sums, &goal)),
-        );
-        let length = distance + if mistake == Some(Mistake::SkippingALength) { 2 } else { 0 };
-        let mut endpoints = [0, 1].map(|side| {
-            let estimates = [to_goal[side].clone(), to_start[side].clone()];
-            Endpoints { start: start.clone(), goal: goal.clone(), estimates }
         });
-        if method.credit {
-            credit(&mut endpoints[0], &mut cache.lock().unwrap(), words, mistake);
-            if mistake != Some(Mistake::NoCreditBackward) {
-                endpoints[1] = endpoints[0].clone();
-            }
-        }
-        let [forward, mut backward] = Side::BOTH.map(|side| endpoints[side as usize].space(side, &pruning));
+    }
+    is_found
+}
+
+/// One board, with how it is searched.
+struct Trial<'a> {
+    endpoints: Endpoints,
+    distance: usize,
+    pruning: &'a Pruning,
+    units: usize,
+    mistake: Option<Mistake>,
+}
+
+impl Trial<'_> {
+    /// Whether the pass of `plan` meets a solution.
+    fn finds(&self, plan: &PassPlan, waste: &MoveWaste, cap: i32) -> bool {
+        let (mistake, mut space) = (self.mistake, plan.space(&self.endpoints, self.pruning, waste));
         if mistake == Some(Mistake::OneAutomaton) {
-            backward.automaton = forward.automaton;
+            space.automaton = &self.pruning.forward;
         }
-        let finds = |space: SearchSpace<'_>, side: Side, cap| {
-            let pass = Pass::new(Limits::new(&space, length).with_cap(cap, side.half_of(length)), *distance);
-            cap >= 0
-                && with_kernel!(space, length, |kernel| {
-                    pass.run(
-                        kernel,
-                        Work::new(&frontier(kernel, side, &pass.limits, *distance, units).0),
-                        &LimitMonitor::unlimited(),
-                    )
-                    .moves(kernel, &pass)
-                    .is_some_and(|moves| moves.len() == *distance)
-                })
-        };
-        let caps = endpoints[0].caps_needed(length) - i32::from(mistake == Some(Mistake::CapsOneStepShort));
-        (-1..=caps + 1).any(|cap| !finds(forward, Side::Forward, cap) && !finds(backward, Side::Backward, caps - cap))
+        let mut pass: Pass = plan.pass(&self.endpoints, &space);
+        pass.limits.cap = cap;
+        if mistake == Some(Mistake::CappingTheNodeAtTheLine) {
+            let no_line = MoveWaste { line: 10_000, ..waste.clone() };
+            let space = SearchSpace { waste: &no_line, ..space };
+            return with_kernel!(space, plan.bound, |kernel| finds_with_a_capped_line(
+                kernel,
+                &pass.limits,
+                waste.line
+            ));
+        }
+        (cap >= 0 || mistake != Some(Mistake::SkippingANegativeCap))
+            && with_kernel!(space, plan.bound, |kernel| {
+                let work = Work::new(&frontier(kernel, plan.side, &pass.limits, self.distance, self.units).0);
+                pass.run(kernel, work, &LimitMonitor::unlimited()).moves(kernel, &pass).is_some()
+            })
+    }
+
+    /// The plan and the waste of each side, for a random potential.
+    fn random_passes(&self, random: &mut Random) -> [(PassPlan, MoveWaste); 2] {
+        let (endpoints, length) = (&self.endpoints, self.distance);
+        let potential = Potential::random(endpoints, random);
+        Side::BOTH.map(|side| {
+            let potential = match (self.mistake, side) {
+                (Some(Mistake::AnotherPotentialBackward), Side::Backward) => Potential::random(endpoints, random),
+                (Some(Mistake::AnotherLineBackward), Side::Backward) => {
+                    Potential { line: potential.line - 2 * UNIT, ..potential.clone() }
+                }
+                _ => potential.clone(),
+            };
+            let waste = potential.move_waste(endpoints, side).unwrap();
+            let split = Some(Split { potential, cap: 0 });
+            (PassPlan { side, shortest: length, length, bound: length, split, weight: None, exhaustive: false }, waste)
+        })
+    }
+
+    /// Whether a random potential and line have a pair of caps whose passes both miss every shortest solution.
+    fn is_missed(&self, random: &mut Random) -> bool {
+        let [(forward, mut forward_waste), (backward, mut backward_waste)] = self.random_passes(random);
+        let split = forward.split.as_ref().unwrap();
+        let mut needed = split.cap_of(Side::Backward, &self.endpoints, self.distance);
+        if self.mistake == Some(Mistake::MovesBeyondTheUnit) {
+            // Twice the slopes, which the check of a potential would refuse.
+            let mut steep = split.potential.clone();
+            steep.slopes.iter_mut().flatten().for_each(|slope| *slope *= 2);
+            let slopes = forward_waste.slopes.iter_mut().chain(&mut backward_waste.slopes);
+            slopes.flatten().for_each(|slope| *slope *= 2);
+            backward_waste.line = steep.fall(&self.endpoints) - steep.line;
+            needed = steep.caps_needed(&self.endpoints, self.distance);
+        }
+        // A side whose root is at its line has no capped node, so then any caps will do.
+        if forward_waste.line.min(backward_waste.line) <= 0 {
+            needed = -2;
+        }
+        needed -= i32::from(self.mistake == Some(Mistake::CapsOneShort));
+        // A larger cap only adds nodes. So the largest with which the forward pass misses is the hardest for the other.
+        let caps: Vec<i32> = (-UNIT..=needed.max(0) + UNIT).collect();
+        let missing = caps.partition_point(|&cap| !self.finds(&forward, &forward_waste, cap));
+        caps[..missing].last().is_some_and(|cap| !self.finds(&backward, &backward_waste, needed - cap))
+    }
+}
+
+/// A board of 4x2 that some pair of passes loses.
+fn missed_board(partitions: [&str; 2], Method { words, units }: Method, mistake: Option<Mistake>) -> Option<Board> {
+    let goal = Goal::First.board("4x2".parse().unwrap()).unwrap();
+    let (mut cache, pruning) = (TableCache::new(&Options::default()), Pruning::new(goal.size(), 14));
+    let to_goal = sums(&mut cache, partitions, &goal, words);
+    let estimates = |sums: &[TableSum], other_end: &Board| {
+        sums.iter().map(|sum| Estimate::new(sum.clone(), other_end).unwrap()).collect::<Vec<_>>()
     };
-    if !method.credit {
-        return boards.par_iter().find_any(is_missed).map(|(_, board, _)| board.clone());
-    }
-    // Crediting runs on the pool, where a thread that holds the lock could take up another board and wait for itself.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    pool.install(|| boards.iter().find(is_missed)).map(|(_, board, _)| board.clone())
-}
-
-#[test]
-fn no_split_of_the_caps_misses_a_board() {
-    for partitions in [WHOLE, LEAVING_TILES_OUT] {
-        for method in [RANKED, WORDS, Method { units: 100, ..WORDS }, CREDITED] {
-            assert_eq!(missed_board("4x2", partitions, method, None), None, "{partitions:?}, {method:?}");
+    let trial = |(start, distance): (Board, usize)| {
+        let estimates = [estimates(&to_goal, &start), estimates(&sums(&mut cache, partitions, &start, words), &goal)];
+        Trial {
+            endpoints: Endpoints { start, goal: goal.clone(), estimates },
+            distance,
+            pruning: &pruning,
+            units,
+            mistake,
         }
-    }
+    };
+    let trials: Vec<Trial> = distances_from(&goal).into_iter().skip(1).map(trial).collect();
+    assert_eq!(trials.len(), 20_159);
+    let missed = trials.par_iter().enumerate().find_any(|(seed, trial)| {
+        let mut random = Random::new(*seed as u64);
+        (0..TRIES).any(|_| trial.is_missed(&mut random))
+    });
+    missed.map(|(_, trial)| trial.endpoints.start.clone())
 }
 
 #[test]
-fn no_split_of_the_caps_misses_a_board_with_credited_words() {
-    assert_eq!(missed_board("4x2", WHOLE, Method { words: true, units: 100, ..CREDITED }, None), None);
+fn no_potential_line_and_caps_miss_a_board() {
+    for (partitions, method) in [(WHOLE, RANKED), (WHOLE, Method { units: 100, ..WORDS }), (LEAVING_TILES_OUT, WORDS)] {
+        assert_eq!(missed_board(partitions, method, None), None, "{partitions:?}, {method:?}");
+    }
 }
 
 #[test]
 fn each_mistake_misses_some_board() {
-    use Mistake::*;
-    // No board of 4x2 wastes enough around its middle to show this one.
-    assert!(missed_board("3x3", ["1,3,4,6/2,5,7,8"; 2], WORDS, Some(SkippingALength)).is_some());
-    for mistake in [CapsOneStepShort, OtherEstimatesBackward, OneAutomaton] {
-        assert!(missed_board("4x2", WHOLE, WORDS, Some(mistake)).is_some(), "mistake {}", mistake as u8 + 1);
+    for &mistake in <Mistake as strum::VariantArray>::VARIANTS {
+        assert!(missed_board(WHOLE, WORDS, Some(mistake)).is_some(), "{mistake:?}");
     }
-    for mistake in [CapsOneStepShort, FlagsThatDoNotSpread, CreditAtTheOtherEnd, NoCreditBackward] {
-        assert!(missed_board("4x2", WHOLE, CREDITED, Some(mistake)).is_some(), "mistake {}", mistake as u8 + 1);
+}
+
+/// A split search of a random 15-puzzle, with weak tables.
+fn weak_search(random: &mut Random, cache: &mut TableCache) -> Search {
+    const PARTITIONS: [&str; 2] = ["1,4,5/2,3,6,7/8,9,12,13/10,11,14,15", "1,2,3/4-7/8-11/12-15"];
+    let goal = Goal::First.board("4x4".parse().unwrap()).unwrap();
+    let start = random.board(&goal);
+    let mut search = Search::new(&start, &goal);
+    search.set_sums([&sums(cache, PARTITIONS, &goal, true), &sums(cache, PARTITIONS, &start, true)]).unwrap();
+    search
+}
+
+#[test]
+fn a_potential_that_is_too_steep_or_of_another_shape_is_refused() {
+    let mut random = Random::new(2);
+    let endpoints = weak_search(&mut random, &mut TableCache::new(&Options::default())).endpoints;
+    let sound = Potential::random(&endpoints, &mut random);
+    let too_steep = sound.spare(&endpoints)[7] as i8 + 1;
+    let changes: [&dyn Fn(&mut Potential); 7] = [
+        &|potential| potential.slopes[4][7] = too_steep,
+        &|potential| potential.slopes[0][7] = -too_steep,
+        &|potential| potential.weights[9] = UNIT as u8 + 1,
+        &|potential| potential.weights.truncate(15),
+        &|potential| potential.slopes[2].push(0),
+        &|potential| potential.slopes.clear(),
+        &|potential| potential.line = i32::MIN,
+    ];
+    for side in Side::BOTH {
+        sound.move_waste(&endpoints, side).unwrap();
+        for change in changes {
+            let mut wrong = sound.clone();
+            change(&mut wrong);
+            assert!(matches!(wrong.move_waste(&endpoints, side), Err(SolveError::BadPotential)), "{wrong:?}");
+        }
     }
 }
 
 #[test]
-fn samples_foresee_a_pass_and_chosen_partitions_keep_it_optimal() {
-    use crate::search::{Resources, Search};
-
-    let goal = Goal::First.board("4x4".parse().unwrap()).unwrap();
-    let (options, pruning, mut random) =
-        (Options::default(), Pruning::new(goal.size(), 10), slidepdb_puzzle::Random::new(1));
-    let resources = Resources {
-        options: &options,
-        pruning: &pruning,
-        threads: 2,
-        memory: 1 << 28,
-        slot: None,
-        crew: None,
-        observer: &Silent,
-    };
-    let lists = ["1,4,5/2,3,6,7/8,9,12,13/10,11,14,15", "1,2,3/4-7/8-11/12-15", "1,2,4,5,8/3,6,7,10,11/9,12-15"];
-    let mut cache = TableCache::new(&options);
-    for start in (0..4).map(|_| random.board(&goal)) {
-        let mut candidates = |end| {
-            let plans = lists
-                .iter()
-                .flat_map(|lists| SumPlan::all(&Partition::parse(&goal, lists).unwrap().into(), end).unwrap());
-            cache.open(&plans.collect::<Vec<_>>(), &Silent).unwrap()
-        };
-        let (to_goal, to_start) = (candidates(&goal), candidates(&start));
-        let length = crate::Solver::new(options.clone()).solve(&start, &goal, &Silent).unwrap().lower_bound;
-        let mut search = Search::new(&start, &goal);
-        search.set_sums([&to_goal[..1], &to_start[..1]]).unwrap();
-
-        let foreseen = crate::sampling::cheapest_passes(
-            &search.endpoints,
-            length - 2,
-            &pruning,
-            Width { nodes: 300, observer: &Silent },
-        )[0];
-        let space = search.endpoints.space(Side::Forward, &pruning);
-        let pass = Pass::new(Limits::new(&space, length - 2).with_cap(foreseen.cap, length / 2 - 1), length);
-        let counts = with_kernel!(space, length, |kernel| {
-            pass.run(kernel, Work::new(&[crate::kernel::Kernel::root(kernel)]), &LimitMonitor::unlimited()).counts
-        });
-        assert!((counts.expanded / 2..counts.expanded * 2).contains(&foreseen.expanded), "{foreseen:?}, {counts:?}");
-
-        while !search.is_over(&Options::default()) {
-            search.choose_sums([&to_goal, &to_start], &pruning, Width { nodes: 8, observer: &Silent }).unwrap();
-            search.iterate(resources).unwrap();
+fn a_fit_makes_the_passes_smaller_and_foresees_them() {
+    let (options, pruning) = (Options::default(), Pruning::new("4x4".parse().unwrap(), 10));
+    let (resources, monitor) = (Resources::alone(&options, &pruning, 1 << 28, &Silent), LimitMonitor::unlimited());
+    let (mut random, mut cache, mut totals) = (Random::new(1), TableCache::new(&options), [0, 0]);
+    for _ in 0..4 {
+        let mut search = weak_search(&mut random, &mut cache);
+        let (endpoints, length) = (search.endpoints.clone(), search.solution.lower_bound + 16);
+        for (guess, total) in [0, 10_000_000].into_iter().zip(&mut totals) {
+            let (round, mut expanded) = (search.plan_iteration((length, guess), resources, &monitor).unwrap(), 0);
+            for side in Side::BOTH {
+                let plan = PassPlan { side, bound: length, exhaustive: true, ..search.plan_pass(&round, &options) };
+                let waste = plan.move_waste(&endpoints).unwrap();
+                expanded += with_kernel!(plan.space(&endpoints, &pruning, &waste), length, |kernel| {
+                    let pass = plan.pass(&endpoints, kernel.space());
+                    pass.run(kernel, Work::new(&[kernel.root()]), &monitor).counts.expanded
+                });
+            }
+            assert!(guess == 0 || (expanded / 3..expanded * 3).contains(&round.cost), "{}, {expanded}", round.cost);
+            *total += expanded;
         }
-        assert_eq!(search.solution.length(), Some(length));
     }
+    assert!(3 * totals[1] < 2 * totals[0], "{totals:?}");
 }

@@ -80,7 +80,7 @@ impl EasyStart {
     /// Searches on one thread, for as long as the board stays easy.
     pub fn run(&self, search: &mut Search, options: &Options, observer: &dyn SolveObserver) -> Result<(), SolveError> {
         search.set_sums([&self.sums, &[]])?;
-        while !search.is_over(options) && search.next_cost() < SPLIT_EXPANSIONS {
+        while !search.is_over(options) && search.next_cost(options) < SPLIT_EXPANSIONS {
             search.iterate(Resources::alone(options, &self.pruning, 0, observer))?;
         }
         Ok(())

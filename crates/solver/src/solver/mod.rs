@@ -27,7 +27,7 @@ use crate::tables::{GoalSetup, SharedCache, TableCache, expansions_in, time_for}
 use crate::{Algorithm, MAX_PRUNING, Options, Solution, SolveError, SolveObserver};
 
 /// Lengths of move pruning, each with the expansions that pay for making its automata.
-const PRUNING_LADDER: [(usize, u64); 4] = [(14, 3_000_000_000), (12, 30_000_000), (10, 1_000_000), (8, 0)];
+const PRUNING_LADDER: [(usize, u64); 4] = [(14, 600_000_000), (12, 30_000_000), (10, 1_000_000), (8, 0)];
 /// The goals whose choices of tables are remembered: one for each cell of the blank, and a few more.
 const KEPT_SETUPS: usize = 32;
 /// The automata that are remembered, over all sizes and lengths.
@@ -196,10 +196,10 @@ impl Solver {
         if let Some(round) = &search.round {
             return Ok(self.pruning_of_length(goal.size(), round.pruning, observer)?);
         }
-        let (spent, foreseen) = (self.spent(&goal).unwrap_or(0), search.next_cost());
+        let (spent, foreseen) = (self.spent(&goal).unwrap_or(0), search.next_cost(&self.options));
         let pruning = self.pruning(goal.size(), spent.saturating_add(foreseen) / crew_ratio, observer)?;
         self.with_setup(&goal, time_for(foreseen), observer, |setup, options, cache| {
-            setup.choose_tables(search, crew_ratio, options, &pruning, cache, observer)
+            setup.choose_tables(search, options, cache, observer)
         })?;
         Ok(pruning)
     }
@@ -220,12 +220,11 @@ impl Solver {
             return Ok(());
         }
         let pruning = self.pruning_of_length(search.endpoints.goal.size(), 2, observer)?;
-        let (goal, patience) = (search.endpoints.goal.clone(), time_for(search.next_cost()));
+        let (goal, patience) = (search.endpoints.goal.clone(), time_for(search.next_cost(&self.options)));
         self.with_setup(&goal, patience, observer, |setup, options, cache| {
-            setup.choose_tables(search, 1, options, &pruning, cache, observer)
+            setup.choose_tables(search, options, cache, observer)
         })?;
-        search.list_solutions(self.resources(Context::local(observer), &pruning));
-        Ok(())
+        search.list_solutions(self.resources(Context::local(observer), &pruning))
     }
 
     /// The automata that the options ask for, or else the best that `expansions` pay for.

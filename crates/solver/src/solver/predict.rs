@@ -60,11 +60,11 @@ impl Solver {
             let Some(lengths_left) = bound.checked_sub(search.solution.lower_bound) else { break };
             let (done, is_last) = (search.solution.iterations.len() as u64, lengths_left < 2);
             // Small iterations are over before a bar could be read.
-            if search.next_cost() > 1_000_000 {
+            if search.next_cost(&self.options) > 1_000_000 {
                 observer.report(Event::Progress { task: TASK, done, total: done + 1 + lengths_left as u64 / 2 });
             }
             let resources = self.resources(Context::local(observer), &pruning);
-            let expanded = search.sample_iterations(resources, sampler, is_last);
+            let expanded = search.sample_iterations(resources, sampler, is_last)?;
             self.spend(&search.endpoints.goal, expanded);
             if is_last {
                 break;

@@ -5,7 +5,7 @@ use slidepdb_pdb::{Error, Event, Observer};
 
 use super::{Context, Solver};
 use crate::checkpoint::Checkpoint;
-use crate::kernel::table_sum::{Credits, SumName};
+use crate::kernel::table_sum::SumName;
 use crate::pass::Endpoints;
 use crate::search::Search;
 use crate::{Solution, SolveError};
@@ -72,7 +72,7 @@ impl Solver {
     /// such.
     pub(super) fn reopen(
         &mut self,
-        names: (&[Vec<SumName>; 2], Option<Credits>),
+        names: &[Vec<SumName>; 2],
         search: &Search,
         foreseen: u64,
         observer: &dyn Observer,

@@ -90,7 +90,7 @@ impl Worker {
             easy.map_or(Ok(()), |easy| easy.run(&mut search, &self.options, observer))?;
         }
         let before = paused.map_or(0, |checkpoint| checkpoint.expanded());
-        while !search.is_over(&self.options) && (search.round.is_some() || search.next_cost() < ceiling) {
+        while !search.is_over(&self.options) && (search.round.is_some() || search.next_cost(&self.options) < ceiling) {
             let mut state = self.state();
             let pruning = state.solver.choose_tables(&mut search, Context::local(observer))?;
             let until = Deadline::at(*end.get_or_insert_with(|| Instant::now() + self.slice()), observer);
@@ -119,8 +119,9 @@ impl Worker {
             return Err(SolveError::Mismatch(format!("the hash of the table {name}")));
         }
         let monitor = LimitMonitor::new(observer, Some(self.slice()), Some(unit.budget.saturating_mul(2)));
-        Ok(with_kernel!(endpoints.space(unit.plan.side, &pruning), unit.plan.bound, |kernel| unit
-            .run(kernel, &monitor)))
+        let waste = unit.plan.move_waste(&endpoints)?;
+        let space = unit.plan.space(&endpoints, &pruning, &waste);
+        Ok(with_kernel!(space, unit.plan.bound, |kernel| unit.run(&endpoints, kernel, &monitor)))
     }
 
     fn slice(&self) -> Duration {
@@ -137,17 +138,13 @@ impl WorkerState {
         let (start, goal) = (board_of(&unit.start)?, board_of(&unit.goal)?);
         // Others are dropped first, so that their move words can make room.
         self.endpoints.take_if(|(endpoints, length, sums)| {
-            // Credited words are the fastest already, and others may have come to pay by the next length.
-            let is_stale = *length != unit.plan.length && unit.credits.is_none();
-            is_stale
-                || (&endpoints.start, &endpoints.goal, &*sums, endpoints.credits())
-                    != (&start, &goal, &unit.sums, unit.credits)
+            // Move words, or more room for them, may have come to pay by the next length.
+            (&endpoints.start, &endpoints.goal, *length, &*sums) != (&start, &goal, unit.plan.length, &unit.sums)
         });
         if let Some((endpoints, ..)) = &self.endpoints {
             return Ok(endpoints.clone());
         }
-        let endpoints =
-            self.solver.reopen((&unit.sums, unit.credits), &begin(&start, &goal)?, unit.foreseen, observer)?;
+        let endpoints = self.solver.reopen(&unit.sums, &begin(&start, &goal)?, unit.foreseen, observer)?;
         let endpoints = endpoints.ok_or_else(|| SolveError::Mismatch("their partitions".into()))?;
         Ok(self.endpoints.insert((endpoints, unit.plan.length, unit.sums.clone())).0.clone())
     }

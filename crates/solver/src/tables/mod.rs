@@ -1,9 +1,6 @@
 //! Chooses the tables for a search, and keeps them open.
 mod cache;
 mod setup;
-#[cfg(test)]
-mod tests;
-mod tuning;
 
 #[cfg(test)]
 pub(crate) use self::cache::SumPlan;

@@ -5,15 +5,12 @@
 //! counted in expansions, so the choices do not depend on the machine's load.
 use std::time::Duration;
 
-use slidepdb_pdb::internal::Library;
 use slidepdb_pdb::{Error, Observer, Partition, TableSet};
 use slidepdb_puzzle::Board;
 
 use super::cache::{SumPlan, TableCache};
-use super::tuning::{Tuner, add_credits, add_fast_forms, can_be_credited, terms_of};
-use crate::kernel::pruning::Pruning;
 use crate::kernel::space::MAX_SUMS;
-use crate::kernel::table_sum::{Credits, SumName, TableSum};
+use crate::kernel::table_sum::{SumName, TableSum, Term};
 use crate::kernel::words_can_hold;
 use crate::pass::{Endpoints, Side};
 use crate::search::{GROWTH, Search};
@@ -26,6 +23,10 @@ pub(crate) const SPLIT_EXPANSIONS: u64 = 300_000;
 const WIDE_SPLIT_EXPANSIONS: u64 = 10_000_000_000;
 /// One thread's rough seconds per expansion with ranked lookups.
 const EXPANSION_SECONDS: f64 = 150e-9;
+/// One table's copy by order saves about a twentieth of a search by ranked lookups.
+const COPY_BUDGET_DIVISOR: u32 = 20;
+/// Files of move words save about a fifth of a search by derived ones, which is this part of one by ranked lookups.
+const STORED_WORDS_BUDGET_DIVISOR: u32 = 25;
 /// Set-up that takes less than this is done without weighing it.
 const NEGLIGIBLE_COST: Duration = Duration::from_millis(15);
 
@@ -34,8 +35,6 @@ pub(crate) struct GoalSetup {
     /// The tables in use, and the larger ones still to come, the next last.
     tables: Vec<TableSet>,
     larger: Vec<(TableSet, Vec<SumPlan>)>,
-    /// The patterns that hard boards choose from, where the options leave the partitions free.
-    pub(super) library: Option<Library>,
     pub to_goal: Vec<TableSum>,
     /// The expansions of all boards so far.
     pub spent: u64,
@@ -52,7 +51,6 @@ impl GoalSetup {
             goal: goal.clone(),
             tables: options.tables.clone(),
             larger: Vec::new(),
-            library: None,
             to_goal: Vec::new(),
             spent: 0,
         };
@@ -62,8 +60,6 @@ impl GoalSetup {
                 let plans = plans(std::slice::from_ref(&tables), goal, options)?;
                 setup.larger.push((tables, plans));
             }
-            let is_free = options.kernel != KernelChoice::Ranked && !options.no_reflection;
-            setup.library = Library::for_size(goal.size()).filter(|_| is_free);
             // The smallest are the fallback at any cost.
             setup.tables.extend(setup.larger.pop().map(|(smallest, _)| smallest));
         }
@@ -83,46 +79,26 @@ impl GoalSetup {
     pub fn prepare(&mut self, options: &Options, cache: &mut TableCache, observer: &dyn Observer) -> Result<(), Error> {
         let budget = self.budget(0, options);
         self.upgrade_tables(budget, cache, observer)?;
-        add_fast_forms(&mut self.to_goal, &mut [], budget, options, cache)
+        add_fast_forms([&mut self.to_goal, &mut []], (budget, 0), options, cache, observer)
     }
 
-    /// Takes the upgrades that the next iteration of `search` is worth, and gives it the sums. Choosing
-    /// partitions must save `crew_ratio` times as much where a crew waits for it.
+    /// Takes the upgrades that the next iteration of `search` is worth, and gives it the sums.
     pub fn choose_tables(
         &mut self,
         search: &mut Search,
-        crew_ratio: u64,
         options: &Options,
-        pruning: &Pruning,
         cache: &mut TableCache,
         observer: &dyn Observer,
     ) -> Result<(), SolveError> {
         // A board that has come this far mostly needs more than one further iteration.
-        let budget = self.budget(search.next_cost().saturating_mul(GROWTH / 2), options);
-        if search.choices == 0 && search.endpoints.credits().is_none() {
-            self.give_sums(search, budget, options, cache, observer)?;
-        }
-        if !search.endpoints.is_split() {
-            return Ok(());
-        }
-        let cost = search.next_cost() / crew_ratio;
-        Tuner { cost, budget, options, pruning, cache, observer }.tune(search, self.library.as_ref())
-    }
-
-    fn give_sums(
-        &mut self,
-        search: &mut Search,
-        budget: Duration,
-        options: &Options,
-        cache: &mut TableCache,
-        observer: &dyn Observer,
-    ) -> Result<(), SolveError> {
+        let cost = search.next_cost(options);
+        let budget = self.budget(cost.saturating_mul(GROWTH / 2), options);
         let mut changed = self.upgrade_tables(budget, cache, observer)? || !search.uses(&self.to_goal);
         let mut to_start = if changed { Vec::new() } else { search.endpoints.sums(Side::Backward) };
         let loses_words = self.to_goal.len() > 2 && words_can_hold(&self.to_goal, &[]);
         let wants_split = match options.algorithm {
-            Algorithm::Auto if loses_words => search.next_cost() >= WIDE_SPLIT_EXPANSIONS,
-            Algorithm::Auto | Algorithm::Beam => search.next_cost() >= SPLIT_EXPANSIONS,
+            Algorithm::Auto if loses_words => cost >= WIDE_SPLIT_EXPANSIONS,
+            Algorithm::Auto | Algorithm::Beam => cost >= SPLIT_EXPANSIONS,
             Algorithm::Split => true,
             Algorithm::Ida | Algorithm::WeightedIda | Algorithm::Rows => false,
         };
@@ -136,7 +112,7 @@ impl GoalSetup {
                 changed |= !to_start.is_empty();
             }
         }
-        add_fast_forms(&mut self.to_goal, &mut to_start, budget, options, cache)?;
+        add_fast_forms([&mut self.to_goal, &mut to_start], (budget, cost), options, cache, observer)?;
         if changed {
             search.set_sums([&self.to_goal, &to_start])?;
         } else {
@@ -149,7 +125,7 @@ impl GoalSetup {
     /// it has no such estimates. Their move words are worth `foreseen` more expansions.
     pub fn reopen(
         &self,
-        (names, credits): (&[Vec<SumName>; 2], Option<Credits>),
+        names: &[Vec<SumName>; 2],
         search: &Search,
         foreseen: u64,
         options: &Options,
@@ -162,23 +138,14 @@ impl GoalSetup {
         }
         let mut sums = [Vec::new(), Vec::new()];
         for ((names, end), sums) in names.iter().zip([&self.goal, &search.endpoints.start]).zip(&mut sums) {
-            let mut known = plans(&tables, end, options).unwrap_or_default();
-            known.extend(self.library.iter().flat_map(|library| library.partitions(end)).map(SumPlan::of_views));
+            let known = plans(&tables, end, options).unwrap_or_default();
             let named = names.iter().map(|name| known.iter().find(|plan| cache.name_of(plan) == *name).cloned());
             let Some(named) = named.collect::<Option<Vec<SumPlan>>>() else { return Ok(None) };
             *sums = cache.open(&named, observer)?;
         }
         let [to_goal, to_start] = &mut sums;
-        if credits.is_none() {
-            add_fast_forms(to_goal, to_start, self.budget(foreseen, options), options, cache)?;
-        }
-        let mut endpoints =
-            Endpoints { estimates: search.estimates_for([to_goal, to_start])?, ..search.endpoints.clone() };
-        if let Some(credits) = credits.filter(|_| can_be_credited(&endpoints)) {
-            cache.check_flags(&terms_of(&mut endpoints))?;
-            add_credits(&mut endpoints, credits, foreseen, options, cache, observer)?;
-        }
-        Ok(Some(endpoints).filter(|endpoints| endpoints.credits() == credits))
+        add_fast_forms([to_goal, to_start], (self.budget(foreseen, options), foreseen), options, cache, observer)?;
+        Ok(Some(Endpoints { estimates: search.estimates_for([to_goal, to_start])?, ..search.endpoints.clone() }))
     }
 
     fn budget(&self, foreseen: u64, options: &Options) -> Duration {
@@ -202,6 +169,30 @@ impl GoalSetup {
         self.tables = vec![self.larger[rung].0.clone()];
         self.larger.truncate(rung);
         Ok(true)
+    }
+}
+
+/// Gives all sums their move words if `budget` pays for that, with room for a search of `foreseen` expansions. Where
+/// they can have none, they get their tables' copies by order.
+fn add_fast_forms(
+    [to_goal, to_start]: [&mut [TableSum]; 2],
+    (budget, foreseen): (Duration, u64),
+    options: &Options,
+    cache: &mut TableCache,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    let takes_words = options.kernel != KernelChoice::Ranked && words_can_hold(to_goal, to_start);
+    let terms: Vec<&mut Term> = to_goal.iter_mut().chain(to_start).flat_map(|sum| &mut sum.terms).collect();
+    let _files = takes_words
+        .then(|| cache.open_stored_words(&terms, budget / STORED_WORDS_BUDGET_DIVISOR, observer))
+        .transpose()?;
+    if takes_words && terms.iter().all(|term| term.words.is_some()) && !cache.has_better_words_for(&terms, foreseen) {
+        return Ok(());
+    }
+    match takes_words.then(|| cache.time_to_add_words(&terms)).flatten() {
+        Some(cost) if cost <= budget || options.kernel != KernelChoice::Auto => cache.add_words(terms, foreseen),
+        Some(_) => Ok(()),
+        None => cache.add_copies_by_order(terms, budget / COPY_BUDGET_DIVISOR),
     }
 }
 

@@ -41,9 +41,6 @@ pub struct Arguments {
     /// With --out, write the tables for every goal and start, as the store gets them
     #[arg(long, conflicts_with = "tiles")]
     all: bool,
-    /// For 5x5, also store the patterns from which hard boards choose their partitions
-    #[arg(long, conflicts_with_all = ["tiles", "out"])]
-    library: bool,
     /// zero-aware or classic
     #[arg(long, default_value_t)]
     kind: Kind,
@@ -53,9 +50,9 @@ pub struct Arguments {
     /// Compress the files, for keeping and sending
     #[arg(long, requires = "out")]
     zstd: bool,
-    /// Leave the store's overshoot flags for the first solve that needs them
-    #[arg(long, visible_alias = "no-move-words")]
-    no_flags: bool,
+    /// Leave the store's move words for the first solve that they pay for
+    #[arg(long)]
+    no_move_words: bool,
     /// Refuse a build that needs more memory than this, such as 4G
     #[arg(long, value_name = "SIZE", value_parser = text::parse_bytes)]
     memory: Option<u64>,
@@ -96,7 +93,7 @@ impl Arguments {
     fn build_request(&self) -> BuildRequest {
         let mut build = BuildRequest::default();
         (build.partition, build.tiles, build.out) = (self.partition.clone(), self.tiles.clone(), self.out.clone());
-        (build.every_goal, build.library, build.no_flags) = (self.all, self.library, self.no_flags);
+        (build.every_goal, build.no_move_words) = (self.all, self.no_move_words);
         (build.encoding, build.zstd, build.checkpoint_every) = (self.encoding, self.zstd, self.checkpoint_every);
         build
     }

@@ -20,9 +20,9 @@ pub struct Arguments {
 enum Action {
     /// List the store's files, judging each by its header
     List,
-    /// Delete damaged and unfinished files, and files of move words, which no search reads
+    /// Delete damaged and unfinished files, and files of overshoot flags, which no search reads
     Clean {
-        /// Delete the tables and their overshoot flags too
+        /// Delete the tables and their move words too
         #[arg(long)]
         all: bool,
     },

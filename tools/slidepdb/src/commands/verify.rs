@@ -10,7 +10,7 @@ use crate::console::Console;
 use crate::exit::Status;
 use crate::output::{Format, Output};
 
-/// Check every hash of files of tables, overshoot flags or move words, and prove their values
+/// Check every hash of files of tables or move words, and prove their values
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The files

@@ -1,57 +1,34 @@
-//! Derives the move words that a cache lacks, from a table's bits.
+//! Gets the move words that a cache lacks: it derives them from a table's bits, or reads them from a file.
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use arrayvec::ArrayVec;
-use rayon::prelude::*;
-use slidepdb_pdb::internal::{Buffer, ByOrder, MAX_WORD_TILES, MoveGraph, NO_CELL, SetMoves};
-use slidepdb_pdb::{Error, TableSpec};
-use slidepdb_puzzle::{Board, Direction};
+use slidepdb_pdb::internal::{ByOrder, MAX_WORD_TILES, MoveGraph, MoveWords, NO_CELL, SetMoves};
+use slidepdb_puzzle::Direction;
 
-use super::cache::{TAG, TermWords, radix};
+use super::cache::{TAG, TermWords};
+use super::numbering::Numbering;
 use crate::kernel::table_sum::Term;
 use crate::kernel::{PADDED, prefetch};
 
 /// The most words that are being derived at once.
 const QUEUE: usize = 32;
 
-/// A copy by order in which each byte follows the same byte of the credited values.
-pub(crate) struct CreditedBits(Buffer);
-
-impl CreditedBits {
-    pub fn bytes_for(spec: TableSpec) -> u64 {
-        2 * spec.bytes()
-    }
-
-    /// An entry's credited value is 2 less, so has the other bit, if any of the planes of `flags` has it.
-    pub fn new(values: &ByOrder, flags: &[&[u8]]) -> Result<Self, Error> {
-        const TASK_BYTES: usize = 16 << 10;
-        let mut bits = Buffer::zeroed(2 * values.bytes().len())?;
-        let tasks = bits.par_chunks_mut(2 * TASK_BYTES).zip(values.bytes().par_chunks(TASK_BYTES)).enumerate();
-        tasks.with_min_len(64).for_each(|(task, (pairs, values))| {
-            let mut flagged = [0; TASK_BYTES];
-            for plane in flags {
-                flagged.iter_mut().zip(&plane[task * TASK_BYTES..]).for_each(|(flagged, flags)| *flagged |= flags);
-            }
-            for ((pair, &value), flagged) in pairs.as_chunks_mut().0.iter_mut().zip(values).zip(&flagged) {
-                *pair = [value ^ flagged, value];
-            }
-        });
-        Ok(Self(bits))
-    }
+/// Where a table's words come from.
+#[derive(Clone)]
+pub(crate) enum WordOrigin {
+    /// The table's copy by order, and its moves.
+    Derived(Arc<ByOrder>, Arc<MoveGraph>),
+    Stored(Arc<MoveWords>),
 }
 
-/// What one term's words are derived from.
+/// One term's origin of words, and how the term lies over the board.
 pub(crate) struct WordSource {
-    graph: Arc<MoveGraph>,
-    values: Arc<ByOrder>,
-    credited: Option<Arc<CreditedBits>>,
-    radix: u32,
-    /// 2⁶⁴ over the radix, rounded up. A product with it divides any index exactly.
-    reciprocal: u64,
-    /// The slot of each digit, from the lowest.
-    slots: ArrayVec<u8, MAX_WORD_TILES>,
+    origin: WordOrigin,
+    pub(super) numbering: Numbering,
+    cells: u32,
+    tiles: usize,
     goal_cells: u32,
     /// The table's cell for each cell of the board.
     turned: [u8; PADDED],
@@ -60,39 +37,35 @@ pub(crate) struct WordSource {
 }
 
 impl WordSource {
-    /// `values` is the copy of the term's table.
-    pub fn new(term: &Term, values: Arc<ByOrder>) -> Result<Self, Error> {
+    pub fn new(term: &Term, origin: WordOrigin) -> Self {
         let (pattern, symmetry) = (term.view.pattern(), term.view.symmetry());
         let directions = Direction::ALL.map(|tile_goes| symmetry.inverse().direction(tile_goes).opposite() as u8);
-        Ok(Self {
-            graph: MoveGraph::shared(&term.table)?,
-            values,
-            credited: None,
-            radix: radix(pattern.size()),
-            reciprocal: u64::MAX / u64::from(radix(pattern.size())) + 1,
-            slots: (0..pattern.tile_count() as u8).collect(),
+        Self {
+            origin,
+            cells: pattern.size().cells() as u32,
+            numbering: Numbering::new(pattern.size()),
+            tiles: pattern.tile_count(),
             goal_cells: pattern.goal_cells().map(|cell| 1 << cell).sum(),
             turned: std::array::from_fn(|cell| symmetry.cell(cell % pattern.size().cells()) as u8),
             directions: u32::from_le_bytes(directions),
-        })
+        }
     }
 
-    /// This source, credited for the one search that ends at `other_end`. The tiles that travel through the most cells
-    /// get the lowest digits, which keeps the words that it meets on the fewest cache lines and pages.
-    pub fn with_credit(mut self, term: &Term, other_end: &Board, credited: Option<Arc<CreditedBits>>) -> Self {
-        let (size, cells) = (other_end.size(), term.view.cells(other_end));
-        let homes: Vec<usize> = term.view.pattern().goal_cells().collect();
-        self.slots.sort_by_key(|&slot| {
-            let [from, to] =
-                [cells[usize::from(slot)].into(), homes[usize::from(slot)]].map(|cell| size.row_and_column(cell));
-            std::cmp::Reverse((from.0.abs_diff(to.0) + 2) * (from.1.abs_diff(to.1) + 2))
-        });
-        Self { credited, ..self }
+    pub fn is_stored(&self) -> bool {
+        matches!(self.origin, WordOrigin::Stored(_))
     }
 
-    /// Each slot's digit.
-    pub(super) fn digits(&self) -> impl Iterator<Item = u8> {
-        (0..self.slots.len() as u8).map(|slot| self.slots.iter().take_while(|&&other| other != slot).count() as u8)
+    /// The table's cells of the placement with `index` in the term's range, by slot.
+    #[inline(always)]
+    fn cells_of(&self, index: u32) -> impl Iterator<Item = u8> {
+        self.numbering.cells_of(index).take(self.tiles).map(|cell| self.turned[cell % PADDED])
+    }
+
+    /// A `stored` word, with its bits by the blank's direction on the board.
+    #[inline(always)]
+    fn turned_word(&self, stored: u32) -> u32 {
+        let by_direction = self.directions.to_le_bytes().into_iter().enumerate();
+        by_direction.map(|(in_table, on_board)| (stored >> in_table & 0x11_1111) << (on_board % 4)).sum()
     }
 }
 
@@ -100,9 +73,8 @@ impl WordSource {
 pub(super) struct Located<'a> {
     pub moves: &'a SetMoves,
     pub orders_after: &'a [u16; 64],
-    /// The table's bits. With a `spread` of 1, each byte of credited bits is followed by the byte of true ones.
+    /// The table's bits.
     pub bytes: &'a [u8],
-    pub spread: u32,
     pub row_bits: u32,
     /// The bit of the word that judges a move, by the tile's rank and direction.
     pub word_bits: [[u8; 4]; 8],
@@ -112,45 +84,37 @@ pub(super) struct Located<'a> {
 
 impl<'a> Located<'a> {
     #[inline(always)]
-    fn new(term: &'a TermWords, index: u32) -> Self {
-        let (source, mut digits, mut cells) = (&term.source, index - term.first_index, [NO_CELL; MAX_WORD_TILES]);
-        for &slot in &source.slots {
-            let higher = ((u128::from(source.reciprocal) * u128::from(digits)) >> 64) as u32;
-            cells[usize::from(slot)] = source.turned[(digits - higher * source.radix) as usize % PADDED];
-            digits = higher;
-        }
-        let (set, order) = source.graph.set_and_order(&cells);
-        let (moves, orders_after) = (source.graph.moves_from(set), source.graph.orders_after(order));
+    fn new(source: &WordSource, (values, graph): (&'a ByOrder, &'a MoveGraph), index: u32) -> Self {
+        let mut cells = [NO_CELL; MAX_WORD_TILES];
+        cells.iter_mut().zip(source.cells_of(index)).for_each(|(place, cell)| *place = cell);
+        let (set, order) = graph.set_and_order(&cells);
+        let (moves, orders_after) = (graph.moves_from(set), graph.orders_after(order));
         prefetch(orders_after);
         prefetch(&orders_after[32]);
         prefetch(moves);
         prefetch(&moves.first_node);
         let mut word_bits = [[0; 4]; 8];
-        for (digit, &slot) in (0..).zip(&source.slots) {
-            let rank = (set & ((1 << cells[usize::from(slot)]) - 1)).count_ones();
-            word_bits[rank as usize % 8] = (source.directions + digit * 0x0404_0404).to_le_bytes();
+        for (slot, &cell) in (0..).zip(&cells[..source.tiles]) {
+            let rank = (set & ((1 << cell) - 1)).count_ones();
+            word_bits[rank as usize % 8] = (source.directions + slot * 0x0404_0404).to_le_bytes();
         }
-        let (bytes, spread) = source.credited.as_ref().map_or((source.values.bytes(), 0), |credited| (&credited.0, 1));
-        let (row_bits, is_even) = (source.values.row_bits() as u32, source.graph.parity(set, source.goal_cells) == 0);
-        Self { moves, orders_after, bytes, spread, row_bits, word_bits, order, is_even }
+        let (row_bits, is_even) = (values.row_bits() as u32, graph.parity(set, source.goal_cells) == 0);
+        Self { moves, orders_after, bytes: values.bytes(), row_bits, word_bits, order, is_even }
     }
 
-    /// The number of the credited bit for `order` and `node`, among those of its bytes.
+    /// The number of the bit for `order` and `node`.
     #[inline(always)]
     pub fn bit(&self, order: u32, node: u32) -> u32 {
-        let entry = order * self.row_bits + node;
-        entry >> 3 << (3 + self.spread) | entry & 7
+        order * self.row_bits + node
     }
 
-    /// For the credited and the true values, a bit per region: what an entry holds that is lower than this one.
+    /// A bit per region: what an entry holds that is lower than this one.
     #[inline(always)]
-    fn falling_bits(&self) -> [u32; 2] {
-        let (first, spread) = (self.bit(self.order, self.moves.first_node) as usize, self.spread as usize);
+    fn falling_bits(&self) -> u32 {
+        let first = self.bit(self.order, self.moves.first_node) as usize;
         let byte = |at: usize| u32::from(self.bytes.get(at).copied().unwrap_or(0));
         // Going down flips bit 1 of an even value, and keeps that of an odd one.
-        let falling =
-            |at: usize| (byte(at) | byte(at + 1 + spread) << 8) >> (first % 8) ^ if self.is_even { 0xff } else { 0 };
-        [falling(first / 8), falling(first / 8 + spread)]
+        (byte(first / 8) | byte(first / 8 + 1) << 8) >> (first % 8) ^ if self.is_even { 0xff } else { 0 }
     }
 }
 
@@ -161,66 +125,91 @@ pub(super) type Entries = [u32; 32];
 pub(super) trait MoveReader {
     /// Fills `entries`, and asks for their cache lines.
     fn find_entries(&self, located: &Located<'_>, entries: &mut Entries);
-    /// The credited and the true word, without their tags.
-    fn read_words(&self, located: &Located<'_>, entries: &Entries, falling: [u32; 2]) -> [u32; 2];
+    /// The word, without its tag.
+    fn read_word(&self, located: &Located<'_>, entries: &Entries, falling: u32) -> u32;
 }
 
-/// A word that is being derived, and the cells that are to get its credited and its true form.
-struct Job<'a> {
+/// A word that the cache lacks, and the cell that is to get it.
+struct Request<'a> {
     term: &'a TermWords,
     index: u32,
-    located: Located<'a>,
-    askers: [&'a Cell<u32>; 2],
+    asker: &'a Cell<u32>,
 }
 
-/// Derives words in three steps, each of which asks for the cache lines that the next one reads. The caller has other
-/// work to do between them.
+impl Request<'_> {
+    #[inline(always)]
+    fn answer(&self, word: u32) {
+        self.term.cache.place(self.index).store(word | self.index & TAG, Relaxed);
+        self.asker.set(word | self.index & TAG);
+    }
+}
+
+/// Derives a word in three steps, or reads it in two. Each asks for the cache lines that the next one reads, and the
+/// caller has other work to do between them.
 pub(super) struct Deriver<'a, R> {
     reader: R,
-    jobs: ArrayVec<Job<'a>, QUEUE>,
+    jobs: ArrayVec<(Request<'a>, Located<'a>), QUEUE>,
     entries: ArrayVec<Entries, QUEUE>,
     /// How many of the jobs are done, and how many it had at the last advance.
     done: usize,
     known: usize,
+    /// The stored words that are being read, and how many of them it had at the last advance.
+    reads: ArrayVec<(Request<'a>, &'a u32), QUEUE>,
+    known_reads: usize,
 }
 
 impl<'a, R: MoveReader> Deriver<'a, R> {
     #[inline(always)]
     pub fn new(reader: R) -> Self {
-        Self { reader, jobs: ArrayVec::new_const(), entries: ArrayVec::new_const(), done: 0, known: 0 }
+        let (jobs, entries, reads) = (ArrayVec::new_const(), ArrayVec::new_const(), ArrayVec::new_const());
+        Self { reader, jobs, entries, done: 0, known: 0, reads, known_reads: 0 }
     }
 
     /// Whether it must [finish](Self::finish) before it takes another word.
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.jobs.is_full()
+        self.jobs.is_full() || self.reads.is_full()
     }
 
-    /// Begins the word of `index`. Where the two `askers` are one cell, that gets the credited word.
+    /// Begins the word of `index`.
     #[inline(always)]
-    pub fn begin(&mut self, term: &'a TermWords, index: u32, askers: [&'a Cell<u32>; 2]) {
-        self.jobs.push(Job { term, index, located: Located::new(term, index), askers });
+    pub fn begin(&mut self, term: &'a TermWords, index: u32, asker: &'a Cell<u32>) {
+        let (request, source, index) = (Request { term, index, asker }, &term.source, index - term.first_index);
+        match &source.origin {
+            WordOrigin::Derived(values, graph) => {
+                self.jobs.push((request, Located::new(source, (values, graph), index)))
+            }
+            WordOrigin::Stored(file) => {
+                let in_file = source.cells_of(index).fold(0, |higher, cell| higher * source.cells + u32::from(cell));
+                let word = &file.words()[in_file as usize];
+                prefetch(word);
+                self.reads.push((request, word));
+            }
+        }
     }
 
     /// Takes each word a step further that was begun before the last call.
     #[inline(always)]
     pub fn advance(&mut self) {
+        if !self.reads.is_empty() {
+            for (request, &stored) in self.reads.drain(..self.known_reads) {
+                request.answer(request.term.source.turned_word(stored));
+            }
+            self.known_reads = self.reads.len();
+        }
+        if self.jobs.is_empty() {
+            return;
+        }
         let found = self.entries.len();
-        for Job { located, .. } in &self.jobs[found..self.known] {
+        for (_, located) in &self.jobs[found..self.known] {
             prefetch(
                 located.bytes.as_ptr().wrapping_add(located.bit(located.order, located.moves.first_node) as usize / 8),
             );
             self.entries.push([0; 32]);
             self.reader.find_entries(located, self.entries.last_mut().expect("one was just added"));
         }
-        for (job, entries) in self.jobs[self.done..found].iter().zip(&self.entries[self.done..]) {
-            let [credited, true_word] = self.reader.read_words(&job.located, entries, job.located.falling_bits());
-            let words = [credited | job.index & TAG, true_word | job.index & TAG];
-            for (place, word) in job.term.cache.place(job.index).iter().zip(words) {
-                place.store(word, Relaxed);
-            }
-            job.askers[1].set(words[1]);
-            job.askers[0].set(words[0]);
+        for ((request, located), entries) in self.jobs[self.done..found].iter().zip(&self.entries[self.done..]) {
+            request.answer(self.reader.read_word(located, entries, located.falling_bits()));
         }
         (self.done, self.known) = (found, self.jobs.len());
         if self.done == self.known {
@@ -233,7 +222,7 @@ impl<'a, R: MoveReader> Deriver<'a, R> {
     /// Whether every word that was begun has been stored and handed over.
     #[inline(always)]
     pub fn is_idle(&self) -> bool {
-        self.jobs.is_empty()
+        self.jobs.is_empty() && self.reads.is_empty()
     }
 
     /// Advances until it is idle.

@@ -1,7 +1,6 @@
 //! The nodes of the move-words kernel: alone, and in blocks of columns.
 use bytemuck::{Pod, Zeroable};
 
-use super::Shape;
 use crate::kernel::space::SearchSpace;
 use crate::kernel::{Node, Pool};
 
@@ -9,7 +8,7 @@ use crate::kernel::{Node, Pool};
 pub(super) mod column {
     use crate::kernel::words::SUM_TERMS;
 
-    /// Bytes: the blank's cell, the depth, and the credited detours of the first two sums.
+    /// A byte for the blank's cell, a byte for the depth, and two for the [waste](crate::kernel::Node::waste).
     pub const PLACE: usize = 0;
     /// A byte a sum: its [detours](crate::kernel::Node::detours).
     pub const DETOURS: usize = 1;
@@ -20,33 +19,33 @@ pub(super) mod column {
     /// Five columns: bit `c` of the `b`th is bit `b` of the tile in cell `c`.
     pub const BOARD: usize = 5;
     pub const TILE_BITS: usize = 5;
-    pub const COUNT: usize = true_word(2, 0);
+    pub const MOST: usize = count(4);
+
+    /// The columns of a node with that many `sums`.
+    pub const fn count(sums: usize) -> usize {
+        index(sums, 0)
+    }
 
     /// A term's place in the cache.
     pub const fn index(sum: usize, term: usize) -> usize {
         BOARD + TILE_BITS + 2 * SUM_TERMS * sum + term
     }
 
-    /// A term's word, which is credited if the cache is.
     pub const fn word(sum: usize, term: usize) -> usize {
         index(sum, term) + SUM_TERMS
-    }
-
-    /// The true word of a credited term ahead.
-    pub const fn true_word(sum: usize, term: usize) -> usize {
-        index(4, 0) + SUM_TERMS * sum + term
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct WordsNode(pub(super) [u32; column::COUNT]);
+pub(crate) struct WordsNode(pub(super) [u32; column::MOST]);
 
 impl WordsNode {
     /// The root of `space`, without its indices and words.
     pub(super) fn root(space: &SearchSpace<'_>) -> Self {
-        let (mut fields, mut detours, blank) = ([0; column::COUNT], [0; 4], space.from.blank());
-        detours.iter_mut().zip(space.root_detours()).for_each(|(count, start)| *count = start as u8);
-        fields[column::PLACE] = u32::from_le_bytes([blank as u8, 0, detours[0], detours[1]]);
+        let (mut fields, mut detours, blank) = ([0; column::MOST], [0; 4], space.from.blank());
+        let with_spares = space.root_detours().chain(space.root_detours().take(1).flat_map(std::iter::repeat));
+        detours.iter_mut().zip(with_spares).for_each(|(count, start)| *count = start as u8);
+        fields[column::PLACE] = place(blank as u8, 0, space.waste.marked(0, 0));
         fields[column::DETOURS] = u32::from_le_bytes(detours);
         fields[column::STATE] = space.automaton.start(blank);
         for (cell, &tile) in space.from.tiles().iter().enumerate() {
@@ -54,6 +53,12 @@ impl WordsNode {
         }
         Self(fields)
     }
+}
+
+/// The field [`column::PLACE`].
+#[inline(always)]
+pub(super) fn place(blank: u8, depth: u8, waste: i32) -> u32 {
+    u32::from(blank) | u32::from(depth) << 8 | (waste << 16) as u32
 }
 
 /// Counts of detours can be negative.
@@ -87,8 +92,12 @@ impl Node for WordsNode {
         signed_bytes(self.0[column::DETOURS])[sum].into()
     }
 
-    fn credited_detours(&self, sum: usize) -> i32 {
-        if sum < 2 { signed_bytes(self.0[column::PLACE])[2 + sum].into() } else { self.detours(sum) }
+    fn blank(&self) -> usize {
+        self.0[column::PLACE].to_le_bytes()[0].into()
+    }
+
+    fn waste(&self) -> i32 {
+        self.0[column::PLACE] as i32 >> 16
     }
 
     fn trail(&self) -> u64 {
@@ -113,13 +122,13 @@ pub(crate) struct ColumnPool {
     /// The number of nodes in each block.
     pub(super) lens: Vec<u8>,
     /// Space for what a back end hands from one step of a batch to the next.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
     pub(super) scratch: Vec<Line>,
 }
 
 impl ColumnPool {
-    pub(super) fn new(width: usize, shape: Shape) -> Self {
-        Self { width, columns: shape.columns(), lines: Vec::new(), lens: Vec::new(), scratch: Vec::new() }
+    pub(super) fn new(width: usize, columns: usize) -> Self {
+        Self { width, columns, lines: Vec::new(), lens: Vec::new(), scratch: Vec::new() }
     }
 
     fn fields(&self, block: u32) -> std::ops::Range<usize> {
@@ -143,7 +152,7 @@ impl Pool<WordsNode> for ColumnPool {
     }
 
     fn get(&self, block: u32, place: usize) -> WordsNode {
-        let (fields, mut node) = (&bytemuck::cast_slice(&self.lines)[self.fields(block)], [0; column::COUNT]);
+        let (fields, mut node) = (&bytemuck::cast_slice(&self.lines)[self.fields(block)], [0; column::MOST]);
         node.iter_mut().zip(fields.chunks_exact(self.width)).for_each(|(field, column)| *field = column[place]);
         WordsNode(node)
     }

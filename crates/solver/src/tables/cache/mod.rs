@@ -1,6 +1,6 @@
-//! The tables, flags and move words that a solver has open, within its memory.
-mod credit;
+//! The tables and move words that a solver has open, within its memory.
 mod shared;
+mod stored_words;
 mod words;
 
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use slidepdb_pdb::internal::{ByOrder, MemoryBudget, OvershootFlags, open_tables};
+use slidepdb_pdb::internal::{ByOrder, MemoryBudget, MoveWords, open_tables};
 use slidepdb_pdb::{Builder, Error, Kind, Observer, Store, Table, TableSet, TableSpec, View};
 use slidepdb_puzzle::Board;
 
@@ -28,11 +28,6 @@ pub(crate) struct SumPlan {
 }
 
 impl SumPlan {
-    /// The plan for `views`, which must cover all tiles.
-    pub fn of_views(views: Vec<View>) -> Self {
-        Self { terms: views.into_iter().map(|view| (view, None)).collect() }
-    }
-
     /// The plans of `tables` for `goal`, reflections included.
     pub fn all(tables: &TableSet, goal: &Board) -> Result<Vec<Self>, Error> {
         let term = |view: View| (view.clone(), tables.table_for(&view).cloned());
@@ -51,12 +46,12 @@ pub(crate) struct TableCache {
     /// Whether it stands in for a cache that another thread is using. It then opens small tables, and makes nothing
     /// else.
     is_stand_in: bool,
-    /// The files that were found damaged, in a store that builds nothing.
+    /// The files that were found damaged in a store that builds nothing, and those of words that cannot be had.
     damaged: Vec<PathBuf>,
     /// By their table's hash.
     by_order: FxHashMap<u64, Arc<ByOrder>>,
-    flags: FxHashMap<u64, Arc<OvershootFlags>>,
-    /// The move words without credit, which all boards share.
+    stored_words: FxHashMap<u64, Arc<MoveWords>>,
+    /// The move words, which all boards share.
     cached: Option<CachedTerms>,
     back_end: BackEnd,
     /// What the largest graph of moves takes. Smaller ones take far less.
@@ -79,7 +74,7 @@ impl TableCache {
             is_stand_in: false,
             damaged: Vec::new(),
             by_order: FxHashMap::default(),
-            flags: FxHashMap::default(),
+            stored_words: FxHashMap::default(),
             cached: None,
             back_end: BackEnd::new(options.kernel),
             graph_bytes: 0,
@@ -130,7 +125,7 @@ impl TableCache {
         }
         let term = |(view, given): &(View, Option<Arc<Table>>)| {
             let table = given.clone().unwrap_or_else(|| lock(&self.tables)[&self.spec_for(view)].clone());
-            Term { credit: None, words: None, by_order: None, table, view: view.clone() }
+            Term { words: None, by_order: None, table, view: view.clone() }
         };
         Ok(plans.iter().map(|plan| TableSum { terms: plan.terms.iter().map(term).collect() }).collect())
     }
@@ -142,20 +137,11 @@ impl TableCache {
         plans: &[SumPlan],
         observer: &dyn Observer,
     ) -> Result<Option<Vec<TableSum>>, Error> {
-        let opened = self.open(plans, observer);
-        self.unless_damaged(opened)
-    }
-
-    fn unless_damaged<T>(&mut self, opened: Result<T, Error>) -> Result<Option<T>, Error> {
-        match opened {
+        match self.open(plans, observer) {
             Err(Error::NotStored { path }) => self.damaged.push(path),
             opened => return opened.map(Some),
         }
         Ok(None)
-    }
-
-    fn has_file(&self, path: PathBuf) -> bool {
-        path.exists() && !self.damaged.contains(&path)
     }
 
     fn spec_for(&self, view: &View) -> TableSpec {
@@ -168,7 +154,8 @@ impl TableCache {
     }
 
     fn is_in_store(&self, spec: TableSpec) -> bool {
-        self.store_for(spec).is_some_and(|store| self.has_file(store.table_path(spec)))
+        let path = self.store_for(spec).map(|store| store.table_path(spec));
+        path.is_some_and(|path| path.exists() && !self.damaged.contains(&path))
     }
 
     fn missing_tables(&self, plans: &[SumPlan]) -> Vec<TableSpec> {
@@ -190,26 +177,27 @@ impl TableCache {
         value
     }
 
-    /// With `held_only`, copies and flags that no term holds do not count, since they can be dropped.
+    /// With `held_only`, copies and files of words that no term holds do not count, since they can be dropped.
     fn bytes_in_use(&self, held_only: bool) -> u64 {
         let counts = |holders: usize| !held_only || holders > 1;
         let tables: u64 = lock(&self.tables).values().map(|table| table.bytes().len() as u64).sum();
         let copies =
             self.by_order.values().filter(|copy| counts(Arc::strong_count(copy))).map(|copy| copy.bytes().len() as u64);
-        let flags = self.flags.values().filter(|flags| counts(Arc::strong_count(flags))).map(|flags| flags.bytes());
+        let files = self.stored_words.values().filter(|words| counts(Arc::strong_count(words)));
+        let files = files.map(|words| size_of_val(words.words()) as u64);
         let tracked = self.tracked.iter().filter(|(known, _)| known.strong_count() > 0).map(|&(_, bytes)| bytes);
-        self.graph_bytes + tables + copies.chain(flags).chain(tracked).sum::<u64>()
+        self.graph_bytes + tables + copies.chain(files).chain(tracked).sum::<u64>()
     }
 
     fn room(&self) -> u64 {
         if self.is_stand_in { 0 } else { self.memory.beside(self.search_memory() + self.bytes_in_use(true)).left() }
     }
 
-    /// Drops the copies and flags that no term holds, unless `bytes` more fit beside them.
+    /// Drops the copies and files of words that no term holds, unless `bytes` more fit beside them.
     fn make_room(&mut self, bytes: u64) {
         if self.bytes_in_use(false) + self.search_memory() + bytes > self.memory.left() {
             self.by_order.retain(|_, copy| Arc::strong_count(copy) > 1);
-            self.flags.retain(|_, flags| Arc::strong_count(flags) > 1);
+            self.stored_words.retain(|_, words| Arc::strong_count(words) > 1);
         }
     }
 }

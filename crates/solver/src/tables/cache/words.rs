@@ -1,19 +1,22 @@
-//! The faster forms of a cache's tables: copies by order, and move words without credit.
+//! The faster forms of a cache's tables: copies by order, and move words.
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustc_hash::FxHashSet;
-use slidepdb_pdb::internal::{ByOrder, MoveGraph, OvershootFlags};
+use slidepdb_pdb::internal::{ByOrder, MoveGraph};
 use slidepdb_pdb::{Error, Table};
 
-use super::{SumPlan, TableCache, distinct_tables};
+use super::{TableCache, distinct_tables};
 use crate::kernel::table_sum::Term;
-use crate::kernel::{CachedTerms, CreditedBits, WordCache, WordSource};
+use crate::kernel::{CachedTerms, WordCache, WordOrigin, WordSource};
 
 /// Until a term's most common words are cached, its search loses about a nanosecond for each byte of its table times
 /// this, up to the limit.
 const WARM_UP_FACTOR: u64 = 32;
 const LONGEST_WARM_UP: Duration = Duration::from_millis(16);
+/// A cache has a place for so many expansions of the search that it is made for, up to the limit. With fewer places,
+/// words drive each other out; more take longer to map, and spread the words over more pages.
+const EXPANSIONS_PER_PLACE: u64 = 32;
+const MOST_PLACES: u64 = 1 << 27;
 
 impl TableCache {
     /// How long it takes until move words serve `terms`, or `None` if they do not fit.
@@ -22,33 +25,29 @@ impl TableCache {
         let warm_up =
             |term: &&mut Term| Duration::from_nanos(WARM_UP_FACTOR * term.table.spec().bytes()).min(LONGEST_WARM_UP);
         let time = copying + terms.iter().filter(|term| term.words.is_none()).map(warm_up).sum();
-        let cache = if self.has_cache_for(terms) { 0 } else { WordCache::bytes_for(WordCache::LEAST_PLACES, false) };
+        let cache = if self.has_cache_for(terms) { 0 } else { WordCache::bytes_for(WordCache::LEAST_PLACES) };
         (bytes + cache <= self.room()).then(|| time / rayon::current_num_threads() as u32)
     }
 
-    /// Whether the tables of `plans` take at most `budget` to get, and leave room for the credited words of any 16.
-    pub fn can_afford_with_words(&self, plans: &[SumPlan], budget: Duration) -> bool {
-        let specs = || plans.iter().flat_map(|plan| &plan.terms).map(|(view, _)| self.spec_for(view));
-        let Some(largest) = specs().max_by_key(|spec| spec.bytes()) else { return false };
-        let tables: u64 = specs().collect::<FxHashSet<_>>().iter().map(|spec| spec.bytes()).sum();
-        let words =
-            16 * (largest.bytes() + CreditedBits::bytes_for(largest)) + OvershootFlags::cost_to_build(largest).0;
-        let caches =
-            WordCache::bytes_for(WordCache::LEAST_PLACES, false) + WordCache::bytes_for(WordCache::LEAST_PLACES, true);
-        !self.is_stand_in
-            && tables + words + caches + self.search_memory() <= self.memory.left()
-            && self.time_to_open(plans).is_some_and(|cost| cost <= budget)
+    /// Whether `terms` would get a new cache for a search of `foreseen` expansions: a larger one, or one that reads
+    /// the words that this one derives.
+    pub fn has_better_words_for(&self, terms: &[&mut Term], foreseen: u64) -> bool {
+        let stored = terms.iter().map(|term| &**term).filter(|term| self.has_stored_words(&term.table));
+        self.cached
+            .as_ref()
+            .is_some_and(|cached| cached.derives_any(stored) || self.places_for(terms, foreseen) > cached.places())
     }
 
-    /// Gives each of `terms`, which have no credit, its move words. [`Self::time_to_add_words`] must allow it.
-    pub fn add_words(&mut self, mut terms: Vec<&mut Term>) -> Result<(), Error> {
-        if !self.has_cache_for(&terms) {
+    /// Gives each of `terms` its move words, for a search of `foreseen` expansions. [`Self::time_to_add_words`] must
+    /// allow it.
+    pub fn add_words(&mut self, mut terms: Vec<&mut Term>, foreseen: u64) -> Result<(), Error> {
+        if !self.has_cache_for(&terms) || self.has_better_words_for(&terms, foreseen) {
             self.cached = None;
             terms.iter_mut().for_each(|term| term.words = None);
         }
         let mut cached = match self.cached.take() {
             Some(cached) => cached,
-            None => self.new_cache(WordCache::LEAST_PLACES, false)?,
+            None => self.new_cache(self.places_for(&terms, foreseen))?,
         };
         for term in terms {
             term.words = Some(cached.shared(term, || self.word_source(term))?);
@@ -70,26 +69,39 @@ impl TableCache {
     }
 
     /// The bytes and one thread's time that the sources of the words of `terms` would add.
-    pub(super) fn cost_of_sources(&self, terms: &[&mut Term]) -> (u64, Duration) {
-        let tables = distinct_tables(terms);
+    fn cost_of_sources(&self, terms: &[&mut Term]) -> (u64, Duration) {
+        let mut tables = distinct_tables(terms);
+        tables.retain(|table| !self.has_stored_words(table));
         let uncopied = tables.iter().filter(|table| !self.by_order.contains_key(&table.info().hash()));
         let graphs = tables.iter().map(|table| MoveGraph::bytes_for(table.spec())).max().unwrap_or(0);
         let bytes = uncopied.map(|table| table.spec().bytes()).sum::<u64>() + graphs.saturating_sub(self.graph_bytes);
         (bytes, ByOrder::time_to_copy(bytes))
     }
 
-    pub(super) fn word_source(&mut self, term: &Term) -> Result<WordSource, Error> {
+    fn word_source(&mut self, term: &Term) -> Result<WordSource, Error> {
+        if let Some(words) = self.stored_words.get(&term.table.info().hash()) {
+            return Ok(WordSource::new(term, WordOrigin::Stored(words.clone())));
+        }
         self.graph_bytes = self.graph_bytes.max(MoveGraph::bytes_for(term.table.spec()));
-        WordSource::new(term, self.copy_by_order(&term.table)?)
+        Ok(WordSource::new(
+            term,
+            WordOrigin::Derived(self.copy_by_order(&term.table)?, MoveGraph::shared(&term.table)?),
+        ))
     }
 
-    pub(super) fn new_cache(&mut self, places: u64, is_credited: bool) -> Result<CachedTerms, Error> {
-        let bytes = WordCache::bytes_for(places, is_credited);
+    /// The size of a new cache for `terms`: the best for `foreseen` expansions that fits beside all that is in use.
+    fn places_for(&self, terms: &[&mut Term], foreseen: u64) -> u64 {
+        let fitting = self.room().saturating_sub(self.cost_of_sources(terms).0) / WordCache::bytes_for(1);
+        1 << (foreseen / EXPANSIONS_PER_PLACE).min(fitting).clamp(WordCache::LEAST_PLACES, MOST_PLACES).ilog2()
+    }
+
+    fn new_cache(&mut self, places: u64) -> Result<CachedTerms, Error> {
+        let bytes = WordCache::bytes_for(places);
         self.make_room(bytes);
-        Ok(CachedTerms::new(self.track(WordCache::new(places, is_credited, self.back_end)?, bytes)))
+        Ok(CachedTerms::new(self.track(WordCache::new(places, self.back_end)?, bytes)))
     }
 
-    pub(super) fn copy_by_order(&mut self, table: &Table) -> Result<Arc<ByOrder>, Error> {
+    fn copy_by_order(&mut self, table: &Table) -> Result<Arc<ByOrder>, Error> {
         if let Some(known) = self.by_order.get(&table.info().hash()) {
             return Ok(known.clone());
         }

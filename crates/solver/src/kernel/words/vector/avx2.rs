@@ -87,6 +87,7 @@ impl Vector for Avx2 {
         fn shift_left(self, counts: Self) -> Self { Self(_mm256_sllv_epi32(self.0, counts.0)) }
         fn shift_right(self, counts: Self) -> Self { Self(_mm256_srlv_epi32(self.0, counts.0)) }
         fn min(self, other: Self) -> Self { Self(_mm256_min_epi32(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm256_max_epi32(self.0, other.0)) }
         fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
             Self(_mm256_cmpeq_epi32(self.0, other.0)).if_negative(then, otherwise)
         }
@@ -116,6 +117,9 @@ impl Vector for Avx2 {
         fn max_bytes(self, other: Self) -> Self { Self(_mm256_max_epi8(self.0, other.0)) }
         fn if_bytes_have(self, bit: Self, then: Self, otherwise: Self) -> Self {
             Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpeq_epi8((self & bit).0, bit.0)))
+        }
+        fn if_bytes_are_zero(self, then: Self, otherwise: Self) -> Self {
+            Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpeq_epi8(self.0, _mm256_setzero_si256())))
         }
         fn bytes_having(self, bit: Self) -> u64 {
             (_mm256_movemask_epi8(_mm256_cmpeq_epi8((self & bit).0, bit.0)) as u32).into()

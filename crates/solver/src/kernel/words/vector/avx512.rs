@@ -75,6 +75,7 @@ impl Vector for Avx512 {
         fn shift_left(self, counts: Self) -> Self { Self(_mm512_sllv_epi32(self.0, counts.0)) }
         fn shift_right(self, counts: Self) -> Self { Self(_mm512_srlv_epi32(self.0, counts.0)) }
         fn min(self, other: Self) -> Self { Self(_mm512_min_epi32(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm512_max_epi32(self.0, other.0)) }
         fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
             Self(_mm512_mask_blend_epi32(_mm512_cmpeq_epi32_mask(self.0, other.0), otherwise.0, then.0))
         }
@@ -98,6 +99,9 @@ impl Vector for Avx512 {
         fn max_bytes(self, other: Self) -> Self { Self(_mm512_max_epi8(self.0, other.0)) }
         fn if_bytes_have(self, bit: Self, then: Self, otherwise: Self) -> Self {
             Self(_mm512_mask_blend_epi8(_mm512_test_epi8_mask(self.0, bit.0), otherwise.0, then.0))
+        }
+        fn if_bytes_are_zero(self, then: Self, otherwise: Self) -> Self {
+            Self(_mm512_mask_blend_epi8(_mm512_testn_epi8_mask(self.0, self.0), otherwise.0, then.0))
         }
         fn bytes_having(self, bit: Self) -> u64 { _mm512_test_epi8_mask(self.0, bit.0) }
         fn greater_bytes(self, other: Self) -> u64 { _mm512_cmpgt_epi8_mask(self.0, other.0) }

@@ -32,10 +32,7 @@ impl<V: Vector> MoveReader for VectorReader<V> {
         for first in (0..count).step_by(V::WIDTH) {
             let moves = self.load(located.moves.padded(), first);
             let orders = self.bits(moves, TileMove::RANKS).look_up_halves(located.orders_after);
-            let found = orders * self.splat(located.row_bits) + self.bits(moves, TileMove::NODE);
-            let found = (found.shift_right(self.splat(3)).shift_left(self.splat(3 + located.spread))
-                | found & self.splat(7))
-            .column();
+            let found = (orders * self.splat(located.row_bits) + self.bits(moves, TileMove::NODE)).column();
             entries[first..][..V::WIDTH].copy_from_slice(found.as_ref());
         }
         for &entry in &entries[..count] {
@@ -44,8 +41,8 @@ impl<V: Vector> MoveReader for VectorReader<V> {
     }
 
     #[inline(always)]
-    fn read_words(&self, located: &Located<'_>, entries: &Entries, falling: [u32; 2]) -> [u32; 2] {
-        let (count, mut words) = (located.moves.moves().len(), [self.splat(0); 2]);
+    fn read_word(&self, located: &Located<'_>, entries: &Entries, falling: u32) -> u32 {
+        let (count, mut word) = (located.moves.moves().len(), self.splat(0));
         for first in (0..count).step_by(V::WIDTH) {
             let (moves, entries) = (self.load(located.moves.padded(), first), self.load(entries, first));
             let there = entries.shift_right(self.splat(5)).gather(bytemuck::cast_slice(located.bytes));
@@ -54,12 +51,9 @@ impl<V: Vector> MoveReader for VectorReader<V> {
                 self.bits(moves, TileMove::RANK_AND_DIRECTION).look_up_bytes(bytemuck::cast_ref(&located.word_bits));
             let is_move =
                 self.splat((count - first) as u32).if_greater(V::places(self.0), self.splat(1), self.splat(0));
-            for half in 0..2 {
-                let here = self.splat(falling[half]).shift_right(self.bits(moves, TileMove::REGION));
-                let rises = (there.shift_right(self.splat(8 * located.spread * half as u32)) ^ here) & is_move;
-                words[half] = words[half] | rises.shift_left(word_bits & self.splat(31));
-            }
+            let here = self.splat(falling).shift_right(self.bits(moves, TileMove::REGION));
+            word = word | ((there ^ here) & is_move).shift_left(word_bits & self.splat(31));
         }
-        [words[0].union(), words[1].union()]
+        word.union()
     }
 }

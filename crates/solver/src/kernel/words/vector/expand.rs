@@ -10,10 +10,11 @@ use super::derive::VectorReader;
 use super::judge::judge;
 use super::{Vector, inlined};
 use crate::kernel::space::Limits;
+use crate::kernel::waste::{PAST_LINE, UNIT};
 use crate::kernel::words::cache::TAG;
 use crate::kernel::words::derive::Deriver;
 use crate::kernel::words::pool::{ColumnPool, Line, column};
-use crate::kernel::words::{BATCH, SUM_TERMS, Shape, WordsKernel};
+use crate::kernel::words::{BATCH, SUM_TERMS, WordsKernel};
 use crate::kernel::{BLOCKS_PER_PARENT, Expansion, prefetch};
 
 /// The columns that a block of children has in the scratch space.
@@ -22,15 +23,19 @@ mod pending {
     pub const PARENT: usize = 0;
     /// Where the automaton has its state.
     pub const STATE: usize = 1;
-    /// By sum: the term that has changed, its index, the place of its words, and then those.
+    /// By sum: the term that has changed, its index, the place of its word, and then that.
     pub const TERM: usize = 2;
     pub const INDEX: usize = 6;
     pub const WORD: usize = 10;
-    pub const TRUE_WORD: usize = 14;
-    pub const COUNT: usize = 16;
+    pub const COUNT: usize = 14;
 }
 
-/// Endpoints the list of moves; it is beyond all of them.
+/// The columns that a block of parents has in the scratch space.
+const VERDICT_COLUMNS: usize = 3;
+/// The blocks of children that the scratch space has room for: one that is being made, one whose lookups are being
+/// asked for, and one that gets its words.
+const IN_FLIGHT: usize = 4;
+/// Ends the list of moves; it is beyond all of them.
 const NO_MOVE: u16 = 0x7fff;
 /// The numbers of each byte's set bits, 16 bits each.
 static SET_BITS: [[u16; 8]; 256] = {
@@ -56,27 +61,26 @@ pub(super) fn expand<V: Vector>(
     pool: &mut ColumnPool,
     handles: [&[u32]; 2],
 ) -> Expansion {
-    match kernel.shape {
-        Shape::TwoSums => Batch::<V, 2, false>::run(proof, kernel, limits, pool, handles),
-        Shape::FourSums => Batch::<V, 4, false>::run(proof, kernel, limits, pool, handles),
-        Shape::Credited => Batch::<V, 4, true>::run(proof, kernel, limits, pool, handles),
+    match kernel.sum_count {
+        2 => Batch::<V, 2>::run(proof, kernel, limits, pool, handles),
+        _ => Batch::<V, 4>::run(proof, kernel, limits, pool, handles),
     }
 }
 
-struct Batch<'a, V: Vector, const SUMS: usize, const CREDITED: bool> {
+struct Batch<'a, V: Vector, const SUMS: usize> {
     proof: V::Proof,
     kernel: &'a WordsKernel<'a>,
     limits: &'a Limits,
     pool: Columns<'a, V>,
     parents: &'a [u32],
-    /// By parent block: the tiles and the detours of its verdict.
+    /// By parent block: the tiles, the detours and the waste of its verdict.
     verdicts: Columns<'a, V>,
     /// The unfinished columns of each block of children.
     pending: Columns<'a, V>,
 }
 
-impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, CREDITED> {
-    const COLUMNS: usize = if CREDITED { column::COUNT } else { column::index(SUMS, 0) };
+impl<'a, V: Vector, const SUMS: usize> Batch<'a, V, SUMS> {
+    const COLUMNS: usize = column::count(SUMS);
 
     #[inline(always)]
     fn run(
@@ -86,21 +90,14 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
         pool: &mut ColumnPool,
         [parents, free]: [&[u32]; 2],
     ) -> Expansion {
-        let lines = (parents.len() * (2 + BLOCKS_PER_PARENT * pending::COUNT) * V::WIDTH).div_ceil(16);
+        let lines = ((parents.len() * VERDICT_COLUMNS + IN_FLIGHT * pending::COUNT) * V::WIDTH).div_ceil(16);
         if pool.scratch.len() < lines {
             pool.scratch.resize(lines, Line::zeroed());
         }
         let cells = |lines| Cell::from_mut(bytemuck::cast_slice_mut::<Line, V::Column>(lines)).as_slice_of_cells();
-        let (verdicts, pending) = cells(&mut pool.scratch).split_at(2 * parents.len());
-        let batch = Batch::<V, SUMS, CREDITED> {
-            proof,
-            kernel,
-            limits,
-            pool: cells(&mut pool.lines),
-            parents,
-            verdicts,
-            pending,
-        };
+        let (verdicts, pending) = cells(&mut pool.scratch).split_at(VERDICT_COLUMNS * parents.len());
+        let batch =
+            Batch::<V, SUMS> { proof, kernel, limits, pool: cells(&mut pool.lines), parents, verdicts, pending };
 
         let mut moves = [0; 4 * BATCH + 16];
         let (count, generated) = batch.list_moves(&mut moves);
@@ -160,7 +157,7 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
 
     #[inline(always)]
     fn pending(&self, number: usize) -> Columns<'a, V> {
-        &self.pending[number * pending::COUNT..][..pending::COUNT]
+        &self.pending[number % IN_FLIGHT * pending::COUNT..][..pending::COUNT]
     }
 
     /// The numbers of the parent block `first` and of the next, if there is one.
@@ -173,10 +170,13 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
     #[inline(always)]
     fn list_moves(&self, moves: &mut [u16; 4 * BATCH + 16]) -> (usize, usize) {
         let (mut count, mut generated, mut masks) = (0, 0, [0; BATCH / 8]);
-        for ((&parent, verdicts), mask) in self.parents.iter().zip(self.verdicts.chunks_exact(2)).zip(&mut masks) {
-            let verdict = judge::<V, SUMS, CREDITED>(self.proof, self.kernel, self.limits, self.block(parent));
+        for ((&parent, verdicts), mask) in
+            self.parents.iter().zip(self.verdicts.chunks_exact(VERDICT_COLUMNS)).zip(&mut masks)
+        {
+            let verdict = judge::<V, SUMS>(self.proof, self.kernel, self.limits, self.block(parent));
             verdicts[0].set(verdict.tiles.column());
             verdicts[1].set(verdict.detours.column());
+            verdicts[2].set(verdict.waste.column());
             (*mask, generated) = (verdict.kept, generated + verdict.allowed.count_ones() as usize);
         }
         let mut first = [0u64; 2];
@@ -208,8 +208,10 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
         self.prefetch(asked, 0);
         let ((low, high), child, pending) = (self.pair_from(source), self.block(handle), self.pending(number));
         let verdict = inlined!(|part: usize| {
-            let bytes =
-                parent.pick_fields(self.get(&self.verdicts[2 * low + part]), self.get(&self.verdicts[2 * high + part]));
+            let bytes = parent.pick_fields(
+                self.get(&self.verdicts[VERDICT_COLUMNS * low + part]),
+                self.get(&self.verdicts[VERDICT_COLUMNS * high + part]),
+            );
             bytes.shift_right(direction.shift_left(self.splat(3))) & self.splat(0xff)
         });
         let (tile, detours) = (verdict(0), verdict(1));
@@ -220,11 +222,18 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
         pending[pending::STATE].set((row + direction).column());
 
         let (step, place) = (direction.look_up(&self.kernel.steps), inherited(column::PLACE));
-        // These products spread the bits of `detours` over bytes.
-        let credited = (detours.shift_right(self.splat(4)) * self.splat(0x81_0000)) & self.splat(0x0101_0000);
-        let moved = (place + step + self.splat(1 << 8)).add_bytes(credited);
+        let mut moved = place + step + self.splat(1 << 8);
+        if SUMS == 4 && self.kernel.space.has_waste() {
+            // The waste is the top half of the field, so whole fields compare as wastes do.
+            moved = moved + verdict(2).shift_left(self.splat(16));
+            let depth_in_units = (moved & self.splat(0xff00)).shift_left(self.splat(8 + UNIT.ilog2()));
+            let short_of_line = depth_in_units + self.splat((-self.kernel.space.waste.line << 16 | 0xffff) as u32);
+            let marked = moved & self.splat(0xffff) | self.splat((PAST_LINE << 16) as u32);
+            moved = moved.if_greater(short_of_line, moved, marked);
+        }
         child[column::PLACE].set(moved.column());
-        let detours = ((detours & self.splat(15)) * self.splat(0x20_4081)) & self.splat(0x0101_0101);
+        // This product spreads the bits of `detours` over bytes.
+        let detours = (detours * self.splat(0x20_4081)) & self.splat(0x0101_0101);
         child[column::DETOURS].set(inherited(column::DETOURS).add_bytes(detours).column());
 
         let trail = self.limits.trail;
@@ -236,7 +245,9 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
             child[column::TRAIL + half].set((inherited(column::TRAIL + half) + bits).column());
         }
 
-        let cells = self.splat(1).shift_left(place & self.splat(31)) | self.splat(1).shift_left(moved & self.splat(31));
+        let (to, from) = (place & self.splat(31), moved & self.splat(31));
+        let cells = self.splat(1).shift_left(to) | self.splat(1).shift_left(from);
+        let units = to.look_up_halves(&self.kernel.numbering.units) - from.look_up_halves(&self.kernel.numbering.units);
         for bit in 0..column::TILE_BITS {
             let before = inherited(column::BOARD + bit);
             let after = (tile & self.splat(1 << bit)).if_equal(self.splat(0), before, before ^ cells);
@@ -244,18 +255,18 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
         }
         for sum in 0..SUMS {
             let role = tile.look_up_bytes(&self.kernel.sums[sum].roles);
-            let (term, change) = (role.shift_right(self.splat(4)), role.look_up(&self.kernel.weights) * step);
+            let (term, change) = (role.shift_right(self.splat(4)), role.look_up(&self.kernel.weights) * units);
             let mut changed = self.splat(0);
             for number in 0..SUM_TERMS {
                 let before = inherited(column::index(sum, number));
-                let after = term.if_equal(self.splat(number as u32), before - change, before);
+                let after = term.if_equal(self.splat(number as u32), before + change, before);
                 child[column::index(sum, number)].set(after.column());
                 changed = if number == 0 { after } else { term.if_equal(self.splat(number as u32), after, changed) };
             }
             let place = changed & self.splat(self.kernel.cache.mask);
             pending[pending::TERM + sum].set(term.column());
             pending[pending::INDEX + sum].set(changed.column());
-            pending[pending::WORD + sum].set(if CREDITED { place + place } else { place }.column());
+            pending[pending::WORD + sum].set(place.column());
             if sum == SUMS / 2 - 1 {
                 self.prefetch(asked, 1);
             }
@@ -298,13 +309,8 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
             if sum == 2 {
                 self.prefetch(asked, 2);
             }
-            let true_words = Self::fields(&pending[pending::TRUE_WORD + sum % 2]);
-            for (word, true_word) in Self::fields(&pending[pending::WORD + sum]).iter().zip(true_words) {
-                let place = word.get() as usize;
-                word.set(words[place & last].load(Relaxed));
-                if CREDITED && sum < 2 {
-                    true_word.set(words[(place + 1) & last].load(Relaxed));
-                }
+            for word in Self::fields(&pending[pending::WORD + sum]) {
+                word.set(words[word.get() as usize & last].load(Relaxed));
             }
         }
     }
@@ -326,19 +332,12 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
         let mut missed = 0;
         for sum in 0..SUMS {
             let (term, index) = (self.get(&pending[pending::TERM + sum]), self.get(&pending[pending::INDEX + sum]));
-            let give = inlined!(|first_column: usize, words: V| {
-                for (number, column) in (0..).zip(first_column..first_column + SUM_TERMS) {
-                    let before = parent.pick_fields(self.get(&low[column]), self.get(&high[column]));
-                    child[column].set(term.if_equal(self.splat(number), words, before).column());
-                }
-                words ^ index
-            });
-            let mut differences = give(column::word(sum, 0), self.get(&pending[pending::WORD + sum]));
-            if CREDITED && sum < 2 {
-                differences =
-                    differences | give(column::true_word(sum, 0), self.get(&pending[pending::TRUE_WORD + sum]));
+            let words = self.get(&pending[pending::WORD + sum]);
+            for (number, column) in (0..).zip(column::word(sum, 0)..column::word(sum, SUM_TERMS)) {
+                let before = parent.pick_fields(self.get(&low[column]), self.get(&high[column]));
+                child[column].set(term.if_equal(self.splat(number), words, before).column());
             }
-            missed |= u64::from(differences.meeting(self.splat(TAG))) << (16 * sum);
+            missed |= u64::from((words ^ index).meeting(self.splat(TAG))) << (16 * sum);
         }
         missed & (((1 << len) - 1) * 0x0001_0001_0001_0001)
     }
@@ -348,12 +347,8 @@ impl<'a, V: Vector, const SUMS: usize, const CREDITED: bool> Batch<'a, V, SUMS, 
     fn begin_word(&self, deriver: &mut Deriver<'a, VectorReader<V>>, number: usize, handle: u32, miss: usize) {
         let (sum, place, pending) = (miss / 16 % SUMS, miss % V::WIDTH, self.pending(number));
         let term = Self::fields(&pending[pending::TERM + sum])[place].get() as usize % SUM_TERMS;
-        let ([credited, true_word], child) = (self.kernel.shape.word_columns(sum, term), self.block(handle));
-        let askers = [&Self::fields(&child[credited])[place], &Self::fields(&child[true_word])[place]];
-        deriver.begin(
-            self.kernel.sums[sum].terms[term],
-            Self::fields(&pending[pending::INDEX + sum])[place].get(),
-            askers,
-        );
+        let index = Self::fields(&pending[pending::INDEX + sum])[place].get();
+        let asker = &Self::fields(&self.block(handle)[column::word(sum, term)])[place];
+        deriver.begin(self.kernel.sums[sum].terms[term], index, asker);
     }
 }

@@ -1,18 +1,26 @@
 //! The move-words kernel in vector instructions. It is written once, over the trait [`Vector`].
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
 mod derive;
 mod expand;
 mod judge;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
 
 use bytemuck::Pod;
 
+#[cfg(target_arch = "x86_64")]
 pub(crate) use self::avx2::HasAvx2;
+#[cfg(target_arch = "x86_64")]
 pub(crate) use self::avx512::HasAvx512;
+#[cfg(target_arch = "aarch64")]
+pub(crate) use self::neon::HasNeon;
 
 /// A 32-bit *field* for each node of a block. A value can only be made with a proof that the processor has its
 /// instructions, so its methods are safe. The operators work field by field, and wrap.
@@ -51,6 +59,7 @@ trait Vector:
     fn shift_right(self, counts: Self) -> Self;
     /// Signed, as are all comparisons.
     fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
     fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self;
     fn if_greater(self, other: Self, then: Self, otherwise: Self) -> Self;
     /// A bit for each field that is the greater.
@@ -71,6 +80,7 @@ trait Vector:
     fn max_bytes(self, other: Self) -> Self;
     /// Byte by byte: `then` where this has the one set bit of `bit`.
     fn if_bytes_have(self, bit: Self, then: Self, otherwise: Self) -> Self;
+    fn if_bytes_are_zero(self, then: Self, otherwise: Self) -> Self;
     /// A bit for each byte that has the one set bit of `bit`.
     fn bytes_having(self, bit: Self) -> u64;
     /// A bit for each byte that is the greater.
@@ -82,6 +92,7 @@ trait Vector:
 }
 
 /// The highest index that a gather from `table` may have.
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn last_index(table: &[u32]) -> i32 {
     i32::try_from(table.len().wrapping_sub(1)).expect("a table has from 1 to 2³¹ entries")

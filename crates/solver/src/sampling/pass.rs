@@ -1,0 +1,122 @@
+//! A sample of one pass of the split search, and what its nodes have in common.
+use slidepdb_puzzle::Random;
+
+use crate::kernel::space::{Limits, SearchSpace, Trail};
+use crate::kernel::waste::{Borders, PAST_LINE, UNIT};
+use crate::kernel::{Kernel, Node, PADDED, nodes_within};
+use crate::pass::{Counts, LimitMonitor, Stack};
+
+/// About how many times larger a node's subtree is for each [`UNIT`] of waste that it has left.
+const GROWTH_PER_UNIT: f64 = 4.0;
+
+/// What a sample shows. The means are over the nodes before the line, and count the moves of their paths.
+pub(super) struct PassSample {
+    /// The nodes of the whole pass, and the share of them that is past the line.
+    pub nodes: f64,
+    pub past_line: f64,
+    /// By sum and tile: the mean of the tile's detours less its other moves.
+    pub detours: Vec<[f64; PADDED]>,
+    /// By border and tile: the mean of the tile's moves down or right across it, less those back.
+    pub crossings: Vec<[f64; PADDED]>,
+    /// The work of sampling.
+    pub counts: Counts,
+}
+
+/// The move that leads to a sampled node.
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    /// The number of its parent's edge.
+    parent: u32,
+    tile: u8,
+    border: u8,
+    sign: i8,
+    /// A bit for each sum in which it is a detour.
+    detours: u16,
+    /// How many nodes before the line its node stands for, and in the end all that are sampled below it too.
+    capped: f64,
+}
+
+impl Edge {
+    fn between<N: Node>(parent: &N, child: &N, space: &SearchSpace<'_>, borders: &Borders) -> Self {
+        let direction = child.trail() as usize % 4;
+        let detours = (0..space.sum_count()).map(|sum| u16::from(child.detours(sum) > parent.detours(sum)) << sum);
+        Self {
+            tile: child.tile(parent.blank()) as u8,
+            border: borders.crossed(parent.blank(), direction) as u8,
+            sign: Borders::sign(direction) as i8,
+            detours: detours.sum(),
+            ..Self::default()
+        }
+    }
+}
+
+impl PassSample {
+    /// Goes down a depth at a time. It keeps about `width` nodes of each, or as many as fit in `memory`, and each with
+    /// a chance that follows the likely size of its subtree. If `monitor` stops it, only its work is returned.
+    pub fn draw<K: Kernel>(
+        kernel: &K,
+        limits: &Limits,
+        (width, memory): (usize, u64),
+        random: &mut Random,
+        monitor: &LimitMonitor<'_>,
+    ) -> Result<Self, Counts> {
+        let (space, mut stack) = (kernel.space(), Stack::new(kernel));
+        let edges_within = (memory / (4 * size_of::<Edge>() * limits.bound.max(1)) as u64) as usize;
+        let width = width.min(nodes_within::<K>(memory / 2)).min(edges_within).max(1);
+        // A parent's trail is four times its place in its layer, so a child's names its parent and its move.
+        let (limits, borders) = (Limits { trail: Trail::LAST_MOVE, ..limits.clone() }, Borders::new(space.from.size()));
+        let (mut layer, mut weights) = (vec![kernel.root()], vec![1.0]);
+        let (mut edges, mut nodes) = (vec![Edge { capped: 1.0, ..Edge::default() }], 1.0);
+        let (mut children, mut kept) = (Vec::new(), Vec::new());
+        while !layer.is_empty() {
+            stack.for_each_child(&limits, &layer, |child| {
+                let room = match child.waste() {
+                    PAST_LINE => UNIT * (i32::from(limits.detours[0]) - child.detours_ahead(space)),
+                    waste => limits.cap - waste,
+                };
+                let size = (GROWTH_PER_UNIT.ln() * f64::from(room.min(32 * UNIT)) / f64::from(UNIT)).exp();
+                children.push((*child, weights[child.trail() as usize / 4] * size));
+            });
+            if monitor.should_stop_after(layer.len() as u64) {
+                return Err(stack.counts);
+            }
+            let total: f64 = children.iter().map(|(_, size)| size).sum();
+            let scale = if children.len() <= width { f64::INFINITY } else { width as f64 / total };
+            // Systematic resampling: a child is kept each time that the chances add up to a whole number.
+            let (first_edge, mut due) = (edges.len() - layer.len(), random.fraction());
+            for (child, size) in &mut children {
+                let chance = (*size * scale).min(1.0);
+                due += chance;
+                if due >= 1.0 {
+                    let parent = child.trail() as usize / 4;
+                    let (edge, weight) =
+                        (Edge::between(&layer[parent], child, space, &borders), weights[parent] / chance);
+                    let capped = if child.waste() == PAST_LINE { 0.0 } else { weight };
+                    edges.push(Edge { parent: (first_edge + parent) as u32, capped, ..edge });
+                    child.set_trail(4 * kept.len() as u64);
+                    kept.push((*child, weight));
+                    (due, nodes) = (due - 1.0, nodes + weight);
+                }
+            }
+            children.clear();
+            (layer, weights) = kept.drain(..).unzip();
+        }
+        Ok(Self::from_edges(edges, nodes, (space.sum_count(), borders.count()), stack.counts))
+    }
+
+    /// Each move counts for all the nodes whose paths have it.
+    fn from_edges(mut edges: Vec<Edge>, nodes: f64, (sums, borders): (usize, usize), counts: Counts) -> Self {
+        let (mut detours, mut crossings) = (vec![[0.0; PADDED]; sums], vec![[0.0; PADDED]; borders]);
+        let all_capped: f64 = edges.iter().map(|edge| edge.capped).sum();
+        for number in (1..edges.len()).rev() {
+            let edge = edges[number];
+            edges[edge.parent as usize].capped += edge.capped;
+            let (tile, share) = (usize::from(edge.tile), edge.capped / all_capped);
+            crossings[usize::from(edge.border)][tile] += f64::from(edge.sign) * share;
+            for (sum, by_tile) in detours.iter_mut().enumerate() {
+                by_tile[tile] += (2.0 * f64::from(edge.detours >> sum & 1) - 1.0) * share;
+            }
+        }
+        Self { nodes, past_line: (1.0 - all_capped / nodes).max(0.0), detours, crossings, counts }
+    }
+}

@@ -1,0 +1,71 @@
+//! The store's files of move words. They only save time, so a search does without any that cannot be had.
+use std::sync::Arc;
+use std::time::Duration;
+
+use slidepdb_pdb::internal::MoveWords;
+use slidepdb_pdb::{Error, Event, Observer, Store, Table};
+
+use super::{TableCache, distinct_tables};
+use crate::kernel::WordCache;
+use crate::kernel::table_sum::Term;
+
+/// The bytes of a file that one thread checks in a nanosecond, if the system has them in memory.
+const CHECKED_PER_NANOSECOND: u64 = 8;
+
+impl TableCache {
+    pub(super) fn has_stored_words(&self, table: &Table) -> bool {
+        self.stored_words.contains_key(&table.info().hash())
+    }
+
+    /// Opens the files for the tables of `terms`, and makes those that are missing, if all of them fit and that takes at
+    /// most `budget`. It returns the open ones, which are not dropped to make room for as long as the caller keeps them.
+    pub fn open_stored_words(
+        &mut self,
+        terms: &[&mut Term],
+        budget: Duration,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Arc<MoveWords>>, Error> {
+        let Some(store) = self.store.clone() else { return Ok(Vec::new()) };
+        let mut tables = distinct_tables(terms);
+        let mut open: Vec<_> =
+            tables.iter().filter_map(|table| self.stored_words.get(&table.info().hash()).cloned()).collect();
+        tables.retain(|table| {
+            let is_kept = Store::word_bytes(table.spec()).is_some();
+            is_kept && !self.has_stored_words(table) && !self.damaged.contains(&store.words_path(table.info()))
+        });
+        if !self.can_afford_words(&store, &tables, budget) {
+            return Ok(open);
+        }
+        for table in tables {
+            self.make_room(MoveWords::cost_to_build(word_bytes(&table)).0);
+            match store.words(&table, observer).map(Arc::new) {
+                Ok(words) => _ = self.stored_words.insert(table.info().hash(), open.push_mut(words).clone()),
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => {
+                    observer.report(Event::Notice(&format!("{error}; deriving these move words instead")));
+                    self.damaged.push(store.words_path(table.info()));
+                }
+            }
+        }
+        Ok(open)
+    }
+
+    fn can_afford_words(&self, store: &Store, tables: &[Arc<Table>], budget: Duration) -> bool {
+        let (mut time, mut disk) = (Duration::ZERO, 0);
+        // The cache that is in use, and the one that takes its place.
+        let mut memory = WordCache::bytes_for(2 * WordCache::LEAST_PLACES);
+        for table in tables {
+            let (bytes, (to_build, building)) = (word_bytes(table), MoveWords::cost_to_build(word_bytes(table)));
+            time += Duration::from_nanos(bytes / CHECKED_PER_NANOSECOND) / rayon::current_num_threads() as u32;
+            memory += to_build;
+            if !store.words_path(table.info()).exists() {
+                (time, disk) = (time + building, disk + bytes);
+            }
+        }
+        time <= budget && memory <= self.room() && (disk == 0 || store.has_room_for_words(disk))
+    }
+}
+
+fn word_bytes(table: &Table) -> u64 {
+    Store::word_bytes(table.spec()).unwrap_or(0)
+}
