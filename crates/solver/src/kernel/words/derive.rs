@@ -144,8 +144,9 @@ impl Request<'_> {
     }
 }
 
-/// Derives a word in three steps, or reads it in two. Each asks for the cache lines that the next one reads, and the
-/// caller has other work to do between them.
+/// Derives a word in three steps. Each asks for the cache lines that the next one reads, and the caller has other work
+/// to do between them. Stored words wait until many can be read at once: even a prefetch of one would stall the
+/// processor while its address is translated.
 pub(super) struct Deriver<'a, R> {
     reader: R,
     jobs: ArrayVec<(Request<'a>, Located<'a>), QUEUE>,
@@ -153,22 +154,21 @@ pub(super) struct Deriver<'a, R> {
     /// How many of the jobs are done, and how many it had at the last advance.
     done: usize,
     known: usize,
-    /// The stored words that are being read, and how many of them it had at the last advance.
+    /// The stored words that wait to be read.
     reads: ArrayVec<(Request<'a>, &'a u32), QUEUE>,
-    known_reads: usize,
 }
 
 impl<'a, R: MoveReader> Deriver<'a, R> {
     #[inline(always)]
     pub fn new(reader: R) -> Self {
         let (jobs, entries, reads) = (ArrayVec::new_const(), ArrayVec::new_const(), ArrayVec::new_const());
-        Self { reader, jobs, entries, done: 0, known: 0, reads, known_reads: 0 }
+        Self { reader, jobs, entries, done: 0, known: 0, reads }
     }
 
-    /// Whether it must [finish](Self::finish) before it takes another word.
+    /// Whether it must [advance](Self::advance) before it takes another word.
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.jobs.is_full() || self.reads.is_full()
+        self.jobs.is_full()
     }
 
     /// Begins the word of `index`.
@@ -181,22 +181,26 @@ impl<'a, R: MoveReader> Deriver<'a, R> {
             }
             WordOrigin::Stored(file) => {
                 let in_file = source.cells_of(index).fold(0, |higher, cell| higher * source.cells + u32::from(cell));
-                let word = &file.words()[in_file as usize];
-                prefetch(word);
-                self.reads.push((request, word));
+                self.reads.push((request, &file.words()[in_file as usize]));
+                if self.reads.is_full() {
+                    self.read_stored();
+                }
             }
         }
     }
 
-    /// Takes each word a step further that was begun before the last call.
+    #[inline(always)]
+    fn read_stored(&mut self) {
+        self.reads.iter().for_each(|&(_, word)| prefetch(word));
+        for (request, stored) in &self.reads {
+            request.answer(request.term.source.turned_word(**stored));
+        }
+        self.reads.clear();
+    }
+
+    /// Takes each derived word a step further that was begun before the last call.
     #[inline(always)]
     pub fn advance(&mut self) {
-        if !self.reads.is_empty() {
-            for (request, &stored) in self.reads.drain(..self.known_reads) {
-                request.answer(request.term.source.turned_word(stored));
-            }
-            self.known_reads = self.reads.len();
-        }
         if self.jobs.is_empty() {
             return;
         }
@@ -219,16 +223,11 @@ impl<'a, R: MoveReader> Deriver<'a, R> {
         }
     }
 
-    /// Whether every word that was begun has been stored and handed over.
-    #[inline(always)]
-    pub fn is_idle(&self) -> bool {
-        self.jobs.is_empty() && self.reads.is_empty()
-    }
-
-    /// Advances until it is idle.
+    /// Caches and hands over every word that was begun.
     #[inline(always)]
     pub fn finish(&mut self) {
-        while !self.is_idle() {
+        self.read_stored();
+        while !self.jobs.is_empty() {
             self.advance();
         }
     }

@@ -106,7 +106,7 @@ impl<'a, V: Vector, const SUMS: usize> Batch<'a, V, SUMS> {
         let (mut deriver, mut unasked, mut finished) = (Deriver::new(VectorReader::<V>(proof)), 0, 0);
         // The block whose misses are being handed to the deriver, and those that it has not taken yet.
         let (mut missing, mut missed) = (0, 0u64);
-        while done < count || finished < kept || missed != 0 || !deriver.is_idle() {
+        while done < count || finished < kept || missed != 0 {
             if missed == 0 {
                 // The lookups of the block made last are asked for a few at a time, between the other steps.
                 let asked = kept.checked_sub(1).filter(|&last| last >= unasked);
@@ -137,6 +137,7 @@ impl<'a, V: Vector, const SUMS: usize> Batch<'a, V, SUMS> {
             }
             deriver.advance();
         }
+        deriver.finish();
         Expansion { generated, kept }
     }
 
@@ -303,14 +304,13 @@ impl<'a, V: Vector, const SUMS: usize> Batch<'a, V, SUMS> {
     #[inline(always)]
     fn load(&self, number: usize, asked: Option<usize>) {
         let (pending, words) = (self.pending(number), self.kernel.cache.words());
-        // The number of words is a power of two, so this mask changes no place, and spares the checks of bounds.
-        let last = words.len().checked_sub(1).expect("a cache has words");
         for sum in 0..SUMS {
             if sum == 2 {
                 self.prefetch(asked, 2);
             }
             for word in Self::fields(&pending[pending::WORD + sum]) {
-                word.set(words[word.get() as usize & last].load(Relaxed));
+                // SAFETY: `make_children` has masked each place of the block, and this is its only load.
+                word.set(unsafe { words.get_unchecked(word.get() as usize) }.load(Relaxed));
             }
         }
     }
