@@ -81,6 +81,11 @@ fn weak() -> Options {
     Options::default().tables(Partition::parse(&goal(), "1,4,5/2,3,6/7,11,15/8,9,12/10,13,14").unwrap())
 }
 
+/// The same even where beams and probes leave only one iteration to the proof.
+fn weakest() -> Options {
+    Options::default().tables(Partition::parse(&goal(), "1,4/2,3").unwrap())
+}
+
 /// Four patterns, which the fastest kernel takes.
 fn quarters() -> Options {
     Options::default().tables(Partition::parse(&goal(), "1,4,5/2,3,6,7/8,9,12,13/10,11,14,15").unwrap())
@@ -98,7 +103,7 @@ fn spread(options: &Options, carrier: &Carrier, file: Option<&CheckpointFile>) -
 fn bounded_units_cover_each_pass_and_find_the_optimum() {
     // With its own pruning a pass starts from the root alone, so units are cut short again and again.
     let from_the_root = weak().pruning(Some(10)).full_iteration(true);
-    for (options, slots) in [(from_the_root, 3), (plain_ida().full_iteration(true), 20), (weak(), 2)] {
+    for (options, slots) in [(from_the_root, 3), (plain_ida().full_iteration(true), 20), (weakest(), 2)] {
         let local = Solver::new(options.clone()).solve(&HARD.parse().unwrap(), &goal(), &Silent).unwrap();
         let carrier = Carrier::new(&options.clone().kernel(KernelChoice::Words), slots);
         let solution = spread(&options, &carrier, None).unwrap();
@@ -159,17 +164,20 @@ fn a_worker_with_other_tables_or_settings_is_refused() {
         task.to_string()
     };
     for (carrier, words) in [
-        (Carrier { alter: other_hash, ..Carrier::new(&weak(), 1) }, "the hash of the table 4x4-"),
-        (Carrier::new(&weak().reflection(false), 1), "their settings"),
+        (Carrier { alter: other_hash, ..Carrier::new(&weakest(), 1) }, "the hash of the table 4x4-"),
+        (Carrier::new(&weakest().reflection(false), 1), "their settings"),
         (
-            Carrier { alter: |task| task.replacen("\"release\":\"", "\"release\":\"9", 1), ..Carrier::new(&weak(), 1) },
+            Carrier {
+                alter: |task| task.replacen("\"release\":\"", "\"release\":\"9", 1),
+                ..Carrier::new(&weakest(), 1)
+            },
             "releases",
         ),
     ] {
-        let error = spread(&weak(), &carrier, None).unwrap_err().to_string();
+        let error = spread(&weakest(), &carrier, None).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
-    let refused = spread(&weak().dual(true), &Carrier::new(&weak(), 1), None);
+    let refused = spread(&weakest().dual(true), &Carrier::new(&weakest(), 1), None);
     assert!(matches!(refused, Err(SolveError::Tables(Error::BadRequest(_)))));
 }
 

@@ -31,7 +31,7 @@ fn engine(machine: &Machine, change: impl FnOnce(&mut Request)) -> Engine {
     Engine::new(request).unwrap()
 }
 
-/// Holds up every thread that reports a search, or else a build, until it is released. Then it cancels the work.
+/// Holds up every thread that reports a long search, or else a build, until it is released. Then it cancels the work.
 #[derive(Default)]
 struct Gate {
     holds_builds: bool,
@@ -61,8 +61,10 @@ impl Observer for Gate {
 }
 
 impl SolveObserver for Gate {
-    fn searching(&self, _: &Progress) {
-        if !self.holds_builds {
+    fn searching(&self, progress: &Progress) {
+        // A thread that has no work left would never report.
+        let has_work_for_all = progress.left_in_iteration.as_secs_f64() * progress.per_second > 1e7;
+        if !self.holds_builds && has_work_for_all {
             self.hold();
         }
     }

@@ -29,6 +29,8 @@ struct Keeper {
     file: PathBuf,
     checkpoints: Mutex<Vec<String>>,
     progress: Mutex<Vec<Progress>>,
+    /// Whether it cancels the search once the progress has a solution.
+    wants_a_solution: bool,
 }
 
 impl Observer for Keeper {
@@ -36,7 +38,7 @@ impl Observer for Keeper {
         let mut checkpoints = self.checkpoints.lock().unwrap();
         checkpoints.extend(fs::read_to_string(&self.file));
         checkpoints.dedup();
-        false
+        self.wants_a_solution && self.progress.lock().unwrap().last().is_some_and(|progress| progress.best.is_some())
     }
 }
 
@@ -143,8 +145,8 @@ fn a_checkpoint_within_a_split_pass_goes_on_with_its_potential_by_any_kernel() {
 
 #[test]
 fn a_hard_board_has_a_solution_and_progress_long_before_its_proof() {
-    let (goal, keeper) = (first("5x5"), Keeper::default());
-    let options = Options::default().tables(Partition::named("4-4-4-4-4-4").unwrap()).node_limit(Some(8_000_000));
+    let (goal, keeper) = (first("5x5"), Keeper { wants_a_solution: true, ..Keeper::default() });
+    let options = Options::default().tables(Partition::named("4-4-4-4-4-4").unwrap()).node_limit(Some(100_000_000));
     let solution = Solver::new(options).solve(&Random::new(1).board(&goal), &goal, &keeper).unwrap();
     assert!(solution.stopped && solution.length().is_some_and(|length| length > solution.lower_bound && length < 160));
     let last = *keeper.progress.lock().unwrap().last().unwrap();
@@ -152,6 +154,7 @@ fn a_hard_board_has_a_solution_and_progress_long_before_its_proof() {
         last.per_second > 0.0 && last.best.is_some() && last.left_at_most > Some(last.left_in_iteration),
         "{last:?}"
     );
+    assert!(last.expanded < 10_000_000, "{last:?}");
 }
 
 const BATCH: &str = "724506831\n0 2 1/3 4 5/6 7 8\n14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3\n125340678\n";

@@ -226,7 +226,7 @@ const KORF_1: &str = "14,13,15,7/11,12,9,5/6,0,2,1/4,8,10,3";
 fn a_limit_leaves_a_solution_and_a_true_bound() {
     let machine = Machine::default();
     for (options, optimum) in [("--metric multi", 33), ("--only 0-15", 57)] {
-        for limit in ["--node-limit 0", "--node-limit 30000", "--time-limit 0"] {
+        for limit in ["--node-limit 0", "--node-limit 10000", "--time-limit 0"] {
             let record = machine
                 .run(&format!("solve {KORF_1} {options} {limit} --format json"))
                 .with_status(4)

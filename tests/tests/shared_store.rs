@@ -23,7 +23,7 @@ fn cleaning_removes_only_what_the_store_has_made_and_names_the_rest() {
     others.retain(|name| !name.starts_with("4x4"));
     assert!(machine.run("tables clean").with_status(0).output.is_empty());
     let cleaned = machine.run("tables clean --all").with_status(0);
-    assert_eq!((cleaned.output.lines().count(), machine.names_in("store")), (2, others.clone()));
+    assert_eq!((cleaned.output.lines().count(), machine.names_in("store")), (1, others.clone()));
     for name in others.iter().filter(|name| *name != ".locks") {
         assert!(cleaned.errors.contains(&format!("{name} stays")), "{name}: {cleaned:?}");
     }

@@ -11,13 +11,18 @@ use tempfile::NamedTempFile;
 pub struct Case {
     pub id: String,
     pub board: Board,
+    /// 0 if none is published.
     pub length: usize,
     /// All columns, by name.
     pub columns: HashMap<String, String>,
 }
 
 impl Case {
-    /// Checks the `length` of a library call or another program. The command has `--expect`. A fast wrong answer is no result.
+    pub fn unsolved(id: String, board: Board) -> Self {
+        Self { id, board, length: 0, columns: HashMap::new() }
+    }
+
+    /// Checks the `length` of a library call or another program, as `--expect` does for the command.
     pub fn check(&self, solver: &str, length: usize) -> Result<()> {
         ensure!(length == self.length, "{solver} gives {length} for board {}, not {}", self.id, self.length);
         Ok(())
@@ -49,6 +54,9 @@ pub fn with_ids(cases: Vec<Case>, ids: &[u32]) -> Vec<Case> {
 pub fn csv_file(cases: &[Case]) -> Result<NamedTempFile> {
     let mut file = NamedTempFile::new()?;
     writeln!(file, "id,board,length")?;
-    cases.iter().try_for_each(|case| writeln!(file, "{},{},{}", case.id, case.tiles(" "), case.length))?;
+    for case in cases {
+        let length = if case.length == 0 { String::new() } else { case.length.to_string() };
+        writeln!(file, "{},{},{length}", case.id, case.tiles(" "))?;
+    }
     Ok(file)
 }

@@ -40,7 +40,7 @@ pub fn tables(setup: &Setup) -> Result<()> {
     let (solved, files) = (run(solve.arg(easy.path()))?, Store::new(folder.path()).entries()?.len());
     println!("  a first solve with 6-6-6-6, making {files} tables: {:.1} s", solved.seconds);
     let built = run(&mut slidepdb(folder.path(), 2, "build --size 5x5 --tiles 3,4,8,9,13,14")?)?;
-    println!("  the flags of one of those: {:.1} s, {:.2} GB", built.seconds, built.peak_gigabytes);
+    println!("  the move words of one of those: {:.1} s, {:.2} GB", built.seconds, built.peak_gigabytes);
     let built = run(&mut slidepdb(folder.path(), 2, "build --size 5x5 --tiles 1,2,5,6,7,10,11")?)?;
     println!("  a 7-tile table of the 24-puzzle: {:.1} s, {:.2} GB", built.seconds, built.peak_gigabytes);
     Ok(())
@@ -58,7 +58,7 @@ pub fn checking(setup: &Setup) -> Result<()> {
         let views =
             [partition.views(&Goal::First.board(partition.size())?)?, partition.views(&start)?].concat().concat();
         let is_used = |info: &FileInfo| {
-            [Content::Table, Content::OvershootFlags].contains(&info.content())
+            [Content::Table, Content::MoveWords].contains(&info.content())
                 && views.iter().any(|view| view.pattern().canonical() == info.spec().pattern())
         };
         let files: Vec<_> =

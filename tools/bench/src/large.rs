@@ -42,12 +42,12 @@ pub fn uniform(setup: &Setup) -> Result<()> {
     for (size, seconds) in UNIFORM {
         let goal = Goal::Last.board(size.parse()?)?;
         let board = Random::new(2026).board(&goal);
-        let case = Case { id: size.into(), length: board.manhattan_distance(&goal), board, columns: [].into() };
-        let (lengths, run) = solve(setup, std::slice::from_ref(&case), seconds)?;
+        let distance = board.manhattan_distance(&goal);
+        let (lengths, run) = solve(setup, &[Case::unsolved(size.into(), board)], seconds)?;
         println!(
             "{size}, limit {seconds:?}: {} moves, {:.2} times the Manhattan distance, in {:.1} s ({:.1} CPU s, {:.2} GB)",
             lengths[0],
-            lengths[0] as f64 / case.length as f64,
+            lengths[0] as f64 / distance as f64,
             run.seconds,
             run.cpu_seconds,
             run.peak_gigabytes,

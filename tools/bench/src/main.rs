@@ -17,7 +17,7 @@ use clap::{Parser, ValueEnum};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Section {
-    /// Tables and their flags
+    /// Tables and their move words
     Build,
     /// Korf's 100 boards of the 15-puzzle
     Fifteen,
@@ -25,20 +25,22 @@ enum Section {
     NineSix,
     /// What checking adds to a warm solve
     Checking,
-    /// 16 easy boards of the 24-puzzle
-    Quick,
-    /// 10 middling boards of the 24-puzzle
+    /// 8 middling boards of the 24-puzzle, beside the yardstick
     Middling,
-    /// All 50 boards of Korf and Felner, as a table; this takes half an hour
+    /// One hard board on one thread and on two
+    Threads,
+    /// All 50 boards of Korf and Felner, as a table; this takes a quarter of an hour
     Korf50,
     /// The same boards with ten seconds each
     Limited,
     /// The same boards within a factor, and within half a second from an empty store
     Bounded,
-    /// 16 easy boards, and one from an empty store, beside an earlier release
+    /// Easy boards, little memory, an empty store and the 15-puzzle, beside the release
     Easy,
-    /// 10 hard boards beside an earlier release
-    Hard,
+    /// 10 random 24-puzzles beside the release
+    Random,
+    /// Other sizes beside the release
+    Rectangles,
     /// clausecker/24puzzle, on a few easy boards and one table
     Peer,
     /// An estimate of one hard board on 100 and 1000 cores, from the times of its units
@@ -69,7 +71,7 @@ struct Setup {
     /// A store to keep between runs; it is filled before anything is timed
     #[arg(long)]
     store: PathBuf,
-    /// The `slidepdb` program of an earlier release
+    /// The `slidepdb` program of the release efa9cac
     #[arg(long)]
     release: Option<PathBuf>,
     /// A store of its own for that
@@ -106,13 +108,14 @@ fn main() -> Result<()> {
             Section::Fifteen => fifteen::korf100(&setup),
             Section::NineSix => fifteen::nine_six(&setup),
             Section::Checking => building::checking(&setup),
-            Section::Quick => twenty_four::quick(&setup),
+            Section::Threads => twenty_four::threads(&setup),
             Section::Middling => twenty_four::middling(&setup),
             Section::Korf50 => twenty_four::korf50(&setup),
             Section::Limited => twenty_four::limited(&setup),
             Section::Bounded => twenty_four::bounded(&setup),
             Section::Easy => release::easy(&setup),
-            Section::Hard => release::hard(&setup),
+            Section::Random => release::random(&setup),
+            Section::Rectangles => release::rectangles(&setup),
             Section::Peer => twenty_four::peer(&setup),
             Section::ThirtyFive => large::deepcubea(&setup, "deepcubea35.csv"),
             Section::FortyEight => large::deepcubea(&setup, "deepcubea48.csv"),

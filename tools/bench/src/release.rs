@@ -1,44 +1,52 @@
-//! This slidepdb beside an earlier release, on the 24-puzzle with default settings. All times are for whole processes.
+//! This slidepdb beside the release efa9cac, with default settings. All times are for whole processes.
 use std::path::Path;
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use slidepdb_puzzle::{Goal, Random};
 
 use crate::Setup;
 use crate::boards::{self, Case};
 use crate::process::{Program, run};
-use crate::twenty_four::{Solved, solve, solve_with_release};
+use crate::twenty_four::{Solved, solve};
 
-/// Those of Korf and Felner's random boards, not used for tuning, that take the release f790652 1 to 3.4 billion
-/// expansions.
-const HARD: [u32; 10] = [2, 7, 12, 19, 21, 24, 34, 39, 42, 48];
+/// The first ten boards of `random --size 5x5` with this seed whose proof is predicted to take from 3·10⁸ to 2·10⁹
+/// expansions. Nothing is tuned on them.
+const SEED: u64 = 2027;
+const UNTUNED: [u32; 10] = [3, 4, 5, 6, 13, 14, 15, 17, 18, 21];
 /// A board that takes the largest tables, and no more.
 const FIRST: u32 = 37;
+/// Boards of about 2·10⁸ expansions, for a small memory limit.
+const MIDDLING: [u32; 4] = [26, 31, 35, 49];
+/// The runs of Korf's 100 boards, which take under a second each.
+const SHORT_RUNS: usize = 10;
 
-fn programs(setup: &Setup) -> Result<[(Program, &Path); 2]> {
+/// This program and then the release, each with its store.
+type Programs<'a> = [(Program, &'a Path); 2];
+
+fn programs(setup: &Setup) -> Result<Programs<'_>> {
     let (release, store) = (setup.release.clone(), setup.release_store.as_deref());
     let (release, store) = release.zip(store).context("this section needs --release and --release-store")?;
     Ok([(Program::beside_this()?, &setup.store), (Program::at(release), store)])
 }
 
-/// The two programs, each with a full store that has just been read.
-fn warm_programs(setup: &Setup) -> Result<[(Program, &Path); 2]> {
+/// The two programs, each with all that it can use of `partition` in its store, and that just read.
+fn warm_programs<'a>(setup: &'a Setup, partition: &str) -> Result<Programs<'a>> {
     let programs = programs(setup)?;
-    for (program, store) in &programs {
-        run(&mut program.command(store, 2, "build 6-6-6-6"))?;
+    for ((program, store), more) in programs.iter().zip(["", if partition == "6-6-6-6" { " --library" } else { "" }]) {
+        run(&mut program.command(store, 2, &format!("build {partition}{more}")))?;
     }
     Ok(programs)
 }
 
 /// Solves each group of boards with each program, in a one-thread process of its own, two at a time. That way both
-/// programs meet the same load on the machine. Returns the results by program.
-fn side_by_side(programs: &[(Program, &Path); 2], groups: &[&[Case]]) -> Result<[Vec<Solved>; 2]> {
+/// programs meet the same load on the machine. Returns the results by program, which must agree on all lengths.
+fn side_by_side(programs: &Programs<'_>, arguments: &str, groups: &[&[Case]]) -> Result<[Vec<Solved>; 2]> {
     let (jobs, results) = (Mutex::new((0..2 * groups.len()).rev()), Mutex::new(Vec::new()));
     let work = || {
         while let Some(job) = jobs.lock().ok().and_then(|mut jobs| jobs.next()) {
             let (program, store) = &programs[job % 2];
-            let solve = [solve, solve_with_release][job % 2];
-            let solved = solve(&mut program.command(store, 1, "solve"), groups[job / 2]);
+            let solved = solve(&mut program.command(store, 1, arguments), groups[job / 2]);
             results.lock().into_iter().next().expect("no job panics").push((job, solved));
         }
     };
@@ -47,6 +55,9 @@ fn side_by_side(programs: &[(Program, &Path); 2], groups: &[&[Case]]) -> Result<
     results.sort_by_key(|&(job, _)| job);
     for (job, solved) in results {
         by_program[job % 2].push(solved?);
+    }
+    for (ours, theirs) in by_program[0].iter().zip(&by_program[1]) {
+        ensure!(ours.run.column("length")? == theirs.run.column("length")?, "the two programs give different lengths");
     }
     Ok(by_program)
 }
@@ -63,10 +74,23 @@ fn compare(what: &str, [ours, theirs]: [&[Solved]; 2]) {
     );
 }
 
-pub fn hard(setup: &Setup) -> Result<()> {
-    let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &HARD);
-    let [ours, theirs] = side_by_side(&warm_programs(setup)?, &cases.chunks(1).collect::<Vec<_>>())?;
-    println!("Hard boards of korf50 on one thread, a process each");
+fn compare_all(what: &str, programs: &Programs<'_>, arguments: &str, groups: &[&[Case]]) -> Result<()> {
+    let [ours, theirs] = side_by_side(programs, arguments, groups)?;
+    compare(what, [&ours, &theirs]);
+    Ok(())
+}
+
+/// The first `count` boards that `random` gives for `size`.
+fn random_cases(size: &str, count: usize) -> Result<Vec<Case>> {
+    let (goal, mut random) = (Goal::First.board(size.parse()?)?, Random::new(SEED));
+    Ok((1..=count).map(|number| Case::unsolved(number.to_string(), random.board(&goal))).collect())
+}
+
+pub fn random(setup: &Setup) -> Result<()> {
+    let cases = boards::with_ids(random_cases("5x5", UNTUNED[9] as usize)?, &UNTUNED);
+    let groups: Vec<_> = cases.chunks(1).collect();
+    let [ours, theirs] = side_by_side(&warm_programs(setup, "6-6-6-6")?, "solve", &groups)?;
+    println!("Random 24-puzzles on one thread, a process each");
     for (index, case) in cases.iter().enumerate() {
         compare(&format!("board {}", case.id), [&ours[index..=index], &theirs[index..=index]]);
     }
@@ -75,15 +99,32 @@ pub fn hard(setup: &Setup) -> Result<()> {
 }
 
 pub fn easy(setup: &Setup) -> Result<()> {
-    let cases = boards::read(&setup.data.join("korf50-quick.csv"))?;
-    let [ours, theirs] = side_by_side(&warm_programs(setup)?, &[&cases])?;
-    println!("korf50-quick on one thread");
-    compare("warm store", [&ours, &theirs]);
+    let (quick, warm) = (boards::read(&setup.data.join("korf50-quick.csv"))?, warm_programs(setup, "6-6-6-6")?);
+    println!("On one thread");
+    compare_all("korf50-quick", &warm, "solve", &[&quick])?;
+    let middling = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &MIDDLING);
+    compare_all(&format!("boards {MIDDLING:?} with --memory 1G"), &warm, "solve --memory 1G", &[&middling])?;
 
-    let (folders, first) = ([(); 2].map(|()| tempfile::tempdir_in(&setup.store)), boards::with_ids(cases, &[FIRST]));
-    let ([ours, theirs], [(our_program, _), (their_program, _)]) = (folders, programs(setup)?);
-    let (ours, theirs) = (ours?, theirs?);
-    let [ours, theirs] = side_by_side(&[(our_program, ours.path()), (their_program, theirs.path())], &[&first])?;
-    compare(&format!("board {FIRST} from an empty store"), [&ours, &theirs]);
+    let folders = [tempfile::tempdir_in(&setup.store)?, tempfile::tempdir_in(&setup.store)?];
+    let [(ours, _), (theirs, _)] = warm;
+    let (empty, first) = ([(ours, folders[0].path()), (theirs, folders[1].path())], boards::with_ids(quick, &[FIRST]));
+    compare_all(&format!("board {FIRST} from an empty store"), &empty, "solve", &[&first])?;
+
+    let korf100 = boards::read(&setup.data.join("korf100.csv"))?;
+    for partition in ["7-8", "6-6-3"] {
+        let (what, warm) = (format!("korf100 with {partition}, {SHORT_RUNS} times"), warm_programs(setup, partition)?);
+        compare_all(&what, &warm, &format!("solve --tables {partition}"), &[&korf100[..]; SHORT_RUNS])?;
+    }
+    Ok(())
+}
+
+/// Each size is solved twice, and the first time fills the stores.
+pub fn rectangles(setup: &Setup) -> Result<()> {
+    println!("Random boards on one thread");
+    for (size, count) in [("8x2", 100), ("9x2", 20), ("6x3", 100), ("5x4", 40), ("7x3", 6)] {
+        let (programs, cases, solve) = (programs(setup)?, random_cases(size, count)?, format!("solve --size {size}"));
+        side_by_side(&programs, &solve, &[&cases])?;
+        compare_all(&format!("{count} of {size}"), &programs, &solve, &[&cases])?;
+    }
     Ok(())
 }

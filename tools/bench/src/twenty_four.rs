@@ -11,7 +11,8 @@ use crate::Setup;
 use crate::boards::{self, Case};
 use crate::process::{Run, run, run_allowing, slidepdb};
 
-const MIDDLING: [u32; 10] = [2, 3, 20, 23, 31, 35, 43, 45, 47, 49];
+const MIDDLING: [u32; 8] = [3, 6, 26, 31, 35, 43, 45, 49];
+const FOR_TWO_THREADS: u32 = 2;
 const FOR_THE_PEER: [u32; 4] = [25, 38, 40, 44];
 
 pub struct Solved {
@@ -30,100 +31,69 @@ impl Solved {
     }
 }
 
-/// Whether slidepdb keeps to `6-6-6-6`, or has its default settings and a store with the whole library.
-#[derive(Clone, Copy)]
-enum Tables {
-    Pinwheel,
-    Library,
-}
-
-fn ours(setup: &Setup, cases: &[Case], tables: Tables, threads: usize) -> Result<Solved> {
-    let (build, arguments) = match tables {
-        Tables::Pinwheel => ("build 6-6-6-6", "solve --tables 6-6-6-6"),
-        Tables::Library => ("build 6-6-6-6", "solve"),
-    };
+fn ours(setup: &Setup, cases: &[Case], threads: usize) -> Result<Solved> {
     // This fills the store, and reads it back into memory.
-    run(&mut slidepdb(&setup.store, 2, build)?)?;
-    solve(&mut slidepdb(&setup.store, threads, arguments)?, cases)
+    run(&mut slidepdb(&setup.store, 2, "build 6-6-6-6")?)?;
+    solve(&mut slidepdb(&setup.store, threads, "solve")?, cases)
 }
 
 /// Runs a `solve` command on `cases`, which checks their lengths.
 pub fn solve(command: &mut Command, cases: &[Case]) -> Result<Solved> {
-    solve_unchecked(command.args(["--expect", "length"]), cases)
-}
-
-/// The same for a release that has no `--expect`.
-pub fn solve_with_release(command: &mut Command, cases: &[Case]) -> Result<Solved> {
-    let solved = solve_unchecked(command, cases)?;
-    for (case, length) in cases.iter().zip(solved.run.column("length")?) {
-        case.check("the release", length as usize)?;
-    }
-    Ok(solved)
-}
-
-fn solve_unchecked(command: &mut Command, cases: &[Case]) -> Result<Solved> {
-    let run = run(command.arg(boards::csv_file(cases)?.path()))?;
+    let run = run(command.args(["--expect", "length"]).arg(boards::csv_file(cases)?.path()))?;
     ensure!(run.output.lines().count() == cases.len(), "slidepdb left boards out");
     Ok(Solved { boards: run.column("expanded")?.into_iter().zip(run.column("seconds")?).collect(), run })
 }
 
-/// Its script compiles it on every call, so a call without boards is timed too, and taken off.
+/// The prototype is told each length, and only proves it. Its script compiles it on every call, so a call without
+/// boards is timed too, and taken off.
 fn yardstick(script: &Path, cases: &[Case]) -> Result<Solved> {
-    let solve = |cases| run(Command::new(script).arg("solve").arg(boards::csv_file(cases)?.path()));
-    solve(&[])?;
-    let overhead = solve(&[])?.seconds;
-    let mut run = solve(cases)?;
+    let prove = |cases| run(Command::new(script).arg("prove").arg(boards::csv_file(cases)?.path()));
+    prove(&cases[..1])?;
+    let overhead = prove(&[])?.seconds;
+    let mut run = prove(cases)?;
     run.seconds -= overhead;
-    let board = |(case, line): (&Case, &str)| {
-        let [_, length, expanded, seconds] = line.split(',').collect::<Vec<_>>()[..] else {
-            anyhow::bail!("odd line {line}")
-        };
-        case.check("the yardstick", length.parse()?)?;
-        Ok((expanded.parse()?, seconds.parse()?))
+    let board = |line: &str| match line.split(',').collect::<Vec<_>>()[..] {
+        [_, _, "0", _, expanded, _, seconds] => Ok((expanded.parse()?, seconds.parse()?)),
+        _ => anyhow::bail!("the yardstick has no proof in {line}"),
     };
-    Ok(Solved { boards: cases.iter().zip(run.output.lines().skip(1)).map(board).collect::<Result<_>>()?, run })
-}
-
-fn one_thread_beside_yardstick(setup: &Setup, cases: &[Case], tables: Tables) -> Result<Solved> {
-    let solved = ours(setup, cases, tables, 1)?;
-    println!("  slidepdb, one thread: {}", solved.summary());
-    if let Some(script) = &setup.yardstick {
-        let theirs = yardstick(script, cases)?;
-        println!(
-            "  yardstick: {}; slidepdb is {:.2} times as fast",
-            theirs.summary(),
-            theirs.run.seconds / solved.run.seconds
-        );
-    }
-    Ok(solved)
-}
-
-pub fn quick(setup: &Setup) -> Result<()> {
-    let cases = boards::read(&setup.data.join("korf50-quick.csv"))?;
-    println!("korf50-quick");
-    let one = one_thread_beside_yardstick(setup, &cases, Tables::Pinwheel)?;
-    let two = ours(setup, &cases, Tables::Pinwheel, 2)?;
-    println!("  slidepdb, two threads: {}; {:.2} times one thread", two.summary(), one.run.seconds / two.run.seconds);
-    let alone = ours(setup, &boards::with_ids(cases, &[47]), Tables::Pinwheel, 2)?;
-    println!("  the hardest board alone: {:.2} GB", alone.run.peak_gigabytes);
-    Ok(())
+    Ok(Solved { boards: run.output.lines().skip(1).map(board).collect::<Result<_>>()?, run })
 }
 
 pub fn middling(setup: &Setup) -> Result<()> {
-    println!("Boards {MIDDLING:?} of korf50");
     let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &MIDDLING);
-    one_thread_beside_yardstick(setup, &cases, Tables::Library).map(drop)
+    let solved = ours(setup, &cases, 1)?;
+    println!("Boards {MIDDLING:?} of korf50 on one thread\n  slidepdb: {}", solved.summary());
+    if let Some(script) = &setup.yardstick {
+        let theirs = yardstick(script, &cases)?;
+        let ratio = theirs.run.seconds / solved.run.seconds;
+        println!("  the yardstick's proofs alone: {}; slidepdb is {ratio:.2} times as fast", theirs.summary());
+    }
+    Ok(())
+}
+
+pub fn threads(setup: &Setup) -> Result<()> {
+    let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &[FOR_TWO_THREADS]);
+    let (one, two) = (ours(setup, &cases, 1)?, ours(setup, &cases, 2)?);
+    println!(
+        "Board {FOR_TWO_THREADS} of korf50\n  one thread: {}\n  two: {}, {:.2} GB; {:.2} times as fast",
+        one.summary(),
+        two.summary(),
+        two.run.peak_gigabytes,
+        one.run.seconds / two.run.seconds
+    );
+    Ok(())
 }
 
 pub fn korf50(setup: &Setup) -> Result<()> {
     let cases = boards::read(&setup.data.join("korf50.csv"))?;
-    let solved = ours(setup, &cases, Tables::Library, 2)?;
+    let solved = ours(setup, &cases, 2)?;
     let files = Store::new(&setup.store).entries()?;
     let is_used = |file: &&StoreEntry| file.info.as_ref().is_ok_and(|info| info.spec().pattern().size().cells() == 25);
     let (memory, disk) = (solved.run.peak_gigabytes, files.iter().filter(is_used).map(|file| file.bytes).sum::<u64>());
     println!(
-        "korf50 on two threads: {}, {memory:.2} GB of memory, {:.2} GB of disk\n",
+        "korf50 on two threads: {}, {:.0} CPU s, {memory:.2} GB of memory, {:.2} GB of disk\n",
         solved.summary(),
+        solved.run.cpu_seconds,
         disk as f64 * 1e-9
     );
     println!(
@@ -206,7 +176,7 @@ pub fn peer(setup: &Setup) -> Result<()> {
             line.and_then(|line| line.split_whitespace().next()).context("a board is missing")?.parse()?,
         )?;
     }
-    let solved = ours(setup, &cases, Tables::Pinwheel, 1)?.run;
+    let solved = ours(setup, &cases, 1)?.run;
     let compare = |theirs: f64, ours: f64| {
         format!("24puzzle {theirs:.1} s, slidepdb {ours:.2} s, {:.0} times as fast", theirs / ours)
     };

@@ -248,9 +248,9 @@ fn a_fit_makes_the_passes_smaller_and_foresees_them() {
         for (guess, total) in [0, 10_000_000].into_iter().zip(&mut totals) {
             let (round, mut expanded) = (search.plan_iteration((length, guess), resources, &monitor).unwrap(), 0);
             for side in Side::BOTH {
-                let plan = PassPlan { side, bound: length, exhaustive: true, ..search.plan_pass(&round, &options) };
+                let plan = PassPlan { side, exhaustive: true, ..search.plan_pass(&round, &options) };
                 let waste = plan.move_waste(&endpoints).unwrap();
-                expanded += with_kernel!(plan.space(&endpoints, &pruning, &waste), length, |kernel| {
+                expanded += with_kernel!(plan.space(&endpoints, &pruning, &waste), plan.bound, |kernel| {
                     let pass = plan.pass(&endpoints, kernel.space());
                     pass.run(kernel, Work::new(&[kernel.root()]), &monitor).counts.expanded
                 });
