@@ -21,6 +21,8 @@ pub(crate) const SPLIT_EXPANSIONS: u64 = 300_000;
 /// The threshold with more than two sums a side. The split search then loses the move words, which only the largest
 /// searches make up for.
 const WIDE_SPLIT_EXPANSIONS: u64 = 10_000_000_000;
+/// About how many times smaller the next larger tables make a search.
+const UPGRADE_GAIN: u64 = 16;
 /// One thread's rough seconds per expansion with ranked lookups.
 const EXPANSION_SECONDS: f64 = 150e-9;
 /// One table's copy by order saves about a twentieth of a search by ranked lookups.
@@ -94,6 +96,7 @@ impl GoalSetup {
         let cost = search.next_cost(options);
         let budget = self.budget(cost.saturating_mul(GROWTH / 2), options);
         let mut changed = self.upgrade_tables(budget, cache, observer)? || !search.uses(&self.to_goal);
+        let left = if changed { cost / UPGRADE_GAIN } else { cost };
         let mut to_start = if changed { Vec::new() } else { search.endpoints.sums(Side::Backward) };
         let loses_words = self.to_goal.len() > 2 && words_can_hold(&self.to_goal, &[]);
         let wants_split = match options.algorithm {
@@ -112,7 +115,8 @@ impl GoalSetup {
                 changed |= !to_start.is_empty();
             }
         }
-        add_fast_forms([&mut self.to_goal, &mut to_start], (budget, cost), options, cache, observer)?;
+        let budget = self.budget(left.saturating_mul(GROWTH / 2), options);
+        add_fast_forms([&mut self.to_goal, &mut to_start], (budget, left), options, cache, observer)?;
         if changed {
             search.set_sums([&self.to_goal, &to_start])?;
         } else {
