@@ -23,7 +23,7 @@ fn cleaning_removes_only_what_the_store_has_made_and_names_the_rest() {
     others.retain(|name| !name.starts_with("4x4"));
     assert!(machine.run("tables clean").with_status(0).output.is_empty());
     let cleaned = machine.run("tables clean --all").with_status(0);
-    assert_eq!((cleaned.output.lines().count(), machine.names_in("store")), (1, others.clone()));
+    assert_eq!((cleaned.output.lines().count(), machine.names_in("store")), (2, others.clone()));
     for name in others.iter().filter(|name| *name != ".locks") {
         assert!(cleaned.errors.contains(&format!("{name} stays")), "{name}: {cleaned:?}");
     }
@@ -86,10 +86,11 @@ fn without_shared_locks_a_table_is_at_worst_built_twice() {
             command.env("LD_PRELOAD", machine.path("mock.so")).env("NODE", node).env(locks, "1");
             command
         };
-        let mut slow = on_node("first", BUILD).env("SLOW", "1").spawn().unwrap();
+        let build = format!("{BUILD} --no-move-words");
+        let mut slow = on_node("first", &build).env("SLOW", "1").spawn().unwrap();
         let status = format!("/proc/{}/status", slow.id());
         wait_until(&mut slow, || fs::read_to_string(&status).unwrap().contains("(stopped)"));
-        Finished::from(on_node("second", BUILD).output().unwrap()).with_status(0);
+        Finished::from(on_node("second", &build).output().unwrap()).with_status(0);
         Finished::from(on_node("second", "tables clean").output().unwrap()).with_status(0).saying(".partial stays");
         let table = machine.path("store").join(&machine.names_in("store")[1]);
         let inode = table.metadata().unwrap().ino();

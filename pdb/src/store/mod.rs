@@ -17,8 +17,8 @@ use crate::{Abstraction, Builder, Compression, Error, Event, FileInfo, Observer,
 
 /// A table with up to this many entries takes about a twentieth of a second to build.
 const QUICK_ENTRIES: u64 = 10_000_000;
-/// Smaller tables stay in the processor's caches, where words are quicker to derive than to read.
-const LEAST_BYTES_FOR_WORDS: u64 = 8 << 20;
+/// A smaller table has so few words that a search soon has all that it needs in its cache.
+const LEAST_BYTES_FOR_WORDS: u64 = 1 << 20;
 /// Move words only save time, so they never take the last of a disk.
 const SPARE_DISK_BYTES: u64 = 2 << 30;
 

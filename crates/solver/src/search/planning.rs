@@ -98,10 +98,9 @@ impl Search {
         let exhaustive = options.full_iteration && !is_weighted;
         // With a higher bound, a solution mostly turns up an iteration early, at a fraction of the cost.
         let further = match best {
-            _ if !self.endpoints.is_split() || exhaustive => 0,
             Some(best) if self.skips_lengths(options) => best.saturating_sub(length + 2).min(PROBE_STEP),
-            Some(best) => best.saturating_sub(length + 2).min(2),
-            None => 2,
+            Some(best) if self.endpoints.is_split() && !exhaustive => best.saturating_sub(length + 2).min(2),
+            _ => 0,
         };
         let bound = longest_within(weight, length) + further;
         PassPlan { side: round.side, shortest, length, bound, split: round.split.clone(), weight, exhaustive }

@@ -17,7 +17,7 @@ use crate::search::{GROWTH, Search};
 use crate::{Algorithm, KernelChoice, Options, SolveError};
 
 /// The split search takes over when an iteration is foreseen to expand this many nodes. It doubles the lookups.
-pub(crate) const SPLIT_EXPANSIONS: u64 = 300_000;
+pub(crate) const SPLIT_EXPANSIONS: u64 = 1_000_000;
 /// The threshold with more than two sums a side. The split search then loses the move words, which only the largest
 /// searches make up for.
 const WIDE_SPLIT_EXPANSIONS: u64 = 10_000_000_000;
@@ -27,8 +27,6 @@ const UPGRADE_GAIN: u64 = 16;
 const EXPANSION_SECONDS: f64 = 150e-9;
 /// One table's copy by order saves about a twentieth of a search by ranked lookups.
 const COPY_BUDGET_DIVISOR: u32 = 20;
-/// Files of move words save about a fifth of a search by derived ones, which is this part of one by ranked lookups.
-const STORED_WORDS_BUDGET_DIVISOR: u32 = 25;
 /// Set-up that takes less than this is done without weighing it.
 const NEGLIGIBLE_COST: Duration = Duration::from_millis(15);
 
@@ -187,9 +185,7 @@ fn add_fast_forms(
 ) -> Result<(), Error> {
     let takes_words = options.kernel != KernelChoice::Ranked && words_can_hold(to_goal, to_start);
     let terms: Vec<&mut Term> = to_goal.iter_mut().chain(to_start).flat_map(|sum| &mut sum.terms).collect();
-    let _files = takes_words
-        .then(|| cache.open_stored_words(&terms, budget / STORED_WORDS_BUDGET_DIVISOR, observer))
-        .transpose()?;
+    let _files = takes_words.then(|| cache.open_stored_words(&terms, budget, observer)).transpose()?;
     if takes_words && terms.iter().all(|term| term.words.is_some()) && !cache.has_better_words_for(&terms, foreseen) {
         return Ok(());
     }

@@ -11,14 +11,18 @@ use crate::kernel::table_sum::Term;
 
 /// The bytes of a file that one thread checks in a nanosecond, if the system has them in memory.
 const CHECKED_PER_NANOSECOND: u64 = 8;
+/// A file pays once the search, by ranked lookups, would take so many times as long as checking it, and as making it.
+/// It saves most early in a search, when the cache lacks most words.
+const CHECKING_PAYBACK: u32 = 5;
+const MAKING_PAYBACK: u32 = 25;
 
 impl TableCache {
     pub(super) fn has_stored_words(&self, table: &Table) -> bool {
         self.stored_words.contains_key(&table.info().hash())
     }
 
-    /// Opens the files for the tables of `terms`, and makes those that are missing, if all of them fit and that takes at
-    /// most `budget`. It returns the open ones, which are not dropped to make room for as long as the caller keeps them.
+    /// Opens the files for the tables of `terms`, and makes those that are missing, if all of them fit and a search of
+    /// `budget` pays for that. It returns the open ones, which are not dropped to make room while the caller keeps them.
     pub fn open_stored_words(
         &mut self,
         terms: &[&mut Term],
@@ -56,10 +60,11 @@ impl TableCache {
         let mut memory = WordCache::bytes_for(2 * WordCache::LEAST_PLACES);
         for table in tables {
             let (bytes, (to_build, building)) = (word_bytes(table), MoveWords::cost_to_build(word_bytes(table)));
-            time += Duration::from_nanos(bytes / CHECKED_PER_NANOSECOND) / rayon::current_num_threads() as u32;
+            let checking = Duration::from_nanos(bytes / CHECKED_PER_NANOSECOND) / rayon::current_num_threads() as u32;
+            time += CHECKING_PAYBACK * checking;
             memory += to_build;
             if !store.words_path(table.info()).exists() {
-                (time, disk) = (time + building, disk + bytes);
+                (time, disk) = (time + MAKING_PAYBACK * building, disk + bytes);
             }
         }
         time <= budget && memory <= self.room() && (disk == 0 || store.has_room_for_words(disk))
