@@ -106,7 +106,7 @@ impl Partition {
             ..=9 => &[4],
             10..=15 => &[5, 8],
             16 => &[5, 6, 8],
-            17..=21 => &[4, 6, 7],
+            // Seven tiles have no move words, which costs more than their smaller search saves.
             _ => &[4, 6],
         };
         check_size(size)?;
@@ -114,7 +114,8 @@ impl Partition {
     }
 
     /// All tiles in few, compact patterns of at most `max_tiles` tiles: the named partition if there is one.
-    fn chosen_for(size: Size, max_tiles: usize) -> Result<Self, Error> {
+    #[doc(hidden)]
+    pub fn chosen_for(size: Size, max_tiles: usize) -> Result<Self, Error> {
         let mut named = Self::names().filter_map(Self::named).filter(|partition| partition.size == size);
         let largest = |partition: &Self| partition.patterns.iter().map(|pattern| pattern.tile_count()).max();
         if let Some(partition) = named.find(|partition| largest(partition) == Some(max_tiles)) {

@@ -196,6 +196,7 @@ impl Machine {
 }
 
 /// Whether `choice` gets vector instructions on this processor. If not, it says that their test is skipped.
+#[allow(clippy::explicit_write)]
 pub fn has_vectors(choice: KernelChoice) -> bool {
     let has_vectors = choice.back_end() != "Portable";
     if !has_vectors {

@@ -121,7 +121,7 @@ pub fn easy(setup: &Setup) -> Result<()> {
 /// Each size is solved twice, and the first time fills the stores.
 pub fn rectangles(setup: &Setup) -> Result<()> {
     println!("Random boards on one thread");
-    for (size, count) in [("8x2", 100), ("9x2", 20), ("6x3", 30), ("5x4", 10)] {
+    for (size, count) in [("8x2", 100), ("9x2", 20), ("6x3", 30), ("5x4", 6)] {
         let (programs, cases, solve) = (programs(setup)?, random_cases(size, count)?, format!("solve --size {size}"));
         side_by_side(&programs, &solve, &[&cases])?;
         compare_all(&format!("{count} of {size}"), &programs, &solve, &[&cases])?;

@@ -15,6 +15,7 @@ use crate::tables::{SumPlan, TableCache};
 use crate::{KernelChoice, Options};
 
 /// A choice for each kernel and back end. It says which back ends this processor cannot test.
+#[allow(clippy::explicit_write)]
 fn choices() -> Vec<KernelChoice> {
     #[cfg(target_arch = "x86_64")]
     let vectors = [

@@ -137,6 +137,8 @@ impl GoalSetup {
         let mut tables = options.tables.clone();
         if tables.is_empty() {
             tables.extend(Partition::ladder(self.goal.size())?.into_iter().map(TableSet::from));
+            // A checkpoint of version 1 or 2 may name these.
+            tables.push(Partition::chosen_for(self.goal.size(), 7)?.into());
         }
         let mut sums = [Vec::new(), Vec::new()];
         for ((names, end), sums) in names.iter().zip([&self.goal, &search.endpoints.start]).zip(&mut sums) {
