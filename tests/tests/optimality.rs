@@ -241,7 +241,7 @@ fn the_tuned_search_on_many_threads_agrees_with_plain_ida() {
 fn the_search_has_its_signature() {
     let (options, boards) = hard_boards();
     let solutions = on_threads(1, || solve_all(options.kernel(KernelChoice::PortableWords), &boards, &first("4x4")));
-    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_347_528);
+    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_388_406);
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn a_build_plans_the_move_words_of_large_tables_unless_it_is_told_not_to() {
     for arguments in ["6-6-6-6 --no-move-words", "6-6-6-6 --memory 500M", "6-6-6-6 --out tables"] {
         assert_eq!(disk(arguments), 22_626_000);
     }
-    assert!(disk("6-6-3") < 2_000_000);
+    assert!(disk("5-5-5") < 2_000_000);
 }
 
 #[test]

@@ -23,6 +23,22 @@ pub struct Forecast {
     pub in_all: Option<u64>,
 }
 
+impl Forecast {
+    /// The progress once so many more nodes are `expanded`, at this rate.
+    pub(crate) fn after(&self, expanded: u64, per_second: f64) -> Progress {
+        let time_for = |foreseen: u64| {
+            Duration::try_from_secs_f64(foreseen.saturating_sub(expanded) as f64 / per_second).unwrap_or(Duration::MAX)
+        };
+        Progress {
+            expanded: self.progress.expanded + expanded,
+            per_second,
+            left_in_iteration: time_for(self.in_iteration),
+            left_at_most: self.in_all.map(time_for),
+            ..self.progress
+        }
+    }
+}
+
 /// Counts the expansions of all threads of one search, and holds them and the time against its limits.
 pub struct LimitMonitor<'a> {
     observer: &'a dyn SolveObserver,
@@ -51,17 +67,7 @@ impl<'a> LimitMonitor<'a> {
     pub fn should_stop_after(&self, expanded: u64) -> bool {
         let total = self.expanded.fetch_add(expanded, Relaxed) + expanded;
         if let Some(forecast) = self.forecast.filter(|_| total % REPORT_EXPANSIONS < expanded) {
-            let per_second = total as f64 / self.started.elapsed().as_secs_f64();
-            let time_for = |foreseen: u64| {
-                Duration::try_from_secs_f64(foreseen.saturating_sub(total) as f64 / per_second).unwrap_or(Duration::MAX)
-            };
-            self.observer.searching(&Progress {
-                expanded: forecast.progress.expanded + total,
-                per_second,
-                left_in_iteration: time_for(forecast.in_iteration),
-                left_at_most: forecast.in_all.map(time_for),
-                ..forecast.progress
-            });
+            self.observer.searching(&forecast.after(total, total as f64 / self.started.elapsed().as_secs_f64()));
         }
         total >= self.node_limit
             || self.observer.is_cancelled()

@@ -71,6 +71,11 @@ impl Search {
         monitor: &LimitMonitor<'_>,
     ) -> Result<(), SolveError> {
         self.beam_work = work;
+        // Beams report nothing, and these take most of a limit.
+        if let Some(rate) = self.pass_rate.filter(|_| work == f64::INFINITY) {
+            let length = self.next_length(resources.options);
+            resources.observer.searching(&self.forecast(length, self.cost_of(length)).after(0, rate));
+        }
         let counts = [AtomicU64::new(0), AtomicU64::new(0)];
         let should_stop = monitor.counting_into(&counts);
         let (start, goal) = (&self.endpoints.start, &self.endpoints.goal);

@@ -28,7 +28,7 @@ impl Search {
         let round =
             self.round.take().map_or_else(|| self.begin_iteration(resources, &monitor), |round| Ok(Some(round)));
         if let Some(round) = round? {
-            monitor.forecast = Some(self.forecast(&round));
+            monitor.forecast = Some(self.forecast(round.length, round.cost));
             self.run_passes(round, resources, &mut monitor)?;
         }
         self.solution.stopped &= !options.accepts(&self.solution);

@@ -75,17 +75,18 @@ impl Search {
         Ok(round)
     }
 
-    pub(super) fn forecast(&self, round: &IterationPlan) -> Forecast {
+    /// What is left, if the present iteration refutes up to `length` in about `cost` expansions.
+    pub(super) fn forecast(&self, length: usize, cost: u64) -> Forecast {
         let solution = &self.solution;
         let done = solution.iterations.last().map_or(0, |iteration| iteration.expanded);
         let in_all = solution.length().map(|best| {
-            let steps = best.saturating_sub(round.length + 2) as u32 / 2;
-            round.cost.saturating_mul(GROWTH.saturating_pow(steps)).saturating_sub(done)
+            let steps = best.saturating_sub(length + 2) as u32 / 2;
+            cost.saturating_mul(GROWTH.saturating_pow(steps)).saturating_sub(done)
         });
         let (lower_bound, best, expanded) = (solution.lower_bound, solution.length(), solution.expanded());
         Forecast {
             progress: Progress { lower_bound, best, expanded, ..Progress::default() },
-            in_iteration: round.cost.saturating_sub(done),
+            in_iteration: cost.saturating_sub(done),
             in_all,
         }
     }
