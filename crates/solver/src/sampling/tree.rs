@@ -51,13 +51,9 @@ impl Sampler {
         self.prediction.iterations.push(Iteration { bound, split, expanded: 0, generated: 0 });
     }
 
-    /// Adds the tree below `root` to the iteration, and returns its expansions. `expand` hands over the children of
-    /// some nodes that are within the limits, and returns how many it has generated.
-    pub fn add_tree<N: Clone>(
-        &mut self,
-        root: &N,
-        mut expand: impl FnMut(&[N], &mut dyn FnMut(N, Stratum)) -> u64,
-    ) -> u64 {
+    /// Adds the tree below `root` to the iteration. `expand` hands over the children of some nodes that are within the
+    /// limits, and returns how many it has generated.
+    pub fn add_tree<N: Clone>(&mut self, root: &N, mut expand: impl FnMut(&[N], &mut dyn FnMut(N, Stratum)) -> u64) {
         let (mut expanded, mut generated) = (0.0, 0.0);
         for total in &mut self.prediction.totals {
             let mut layer = BTreeMap::from([((0, 0), vec![(root.clone(), 1.0)])]);
@@ -78,7 +74,6 @@ impl Sampler {
             iteration.expanded = iteration.expanded.saturating_add(expanded.round() as u64);
             iteration.generated = iteration.generated.saturating_add(generated.round() as u64);
         }
-        expanded.round() as u64
     }
 
     /// Takes the rate from `search`, which stops after about the expansions that it is given and returns their number.

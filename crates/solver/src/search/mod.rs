@@ -28,6 +28,12 @@ pub(crate) const GROWTH: u64 = 6;
 /// No board of up to 25 cells is this far from any other.
 pub(crate) const LONGEST: usize = 1_000;
 
+/// The expansions that upgrades are weighed against, before an iteration of `cost`. A board that has come this far
+/// mostly needs more than that one.
+pub(crate) fn with_later_iterations(cost: u64) -> u64 {
+    cost.saturating_mul(GROWTH / 2)
+}
+
 /// What an iteration may use.
 #[derive(Clone, Copy)]
 pub(crate) struct Resources<'a> {

@@ -2,7 +2,7 @@
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use super::{GROWTH, Resources, Search};
+use super::{Resources, Search, with_later_iterations};
 use crate::SolveError;
 use crate::crew::{CrewState, Job, Returned, TaskQueue, Unit};
 use crate::pass::{IterationPlan, LimitMonitor, Prefix};
@@ -67,7 +67,7 @@ impl Search {
                 sums: self.sum_names(),
                 tables: self.solution.tables.clone(),
                 pruning: round.pruning,
-                foreseen: round.cost.saturating_mul(GROWTH / 2),
+                foreseen: with_later_iterations(round.cost),
                 plan: plan.clone(),
                 prefixes: prefixes.to_vec(),
                 budget: budget.clamp(LEAST_BUDGET, LARGEST_BUDGET),

@@ -13,7 +13,7 @@ use crate::kernel::space::MAX_SUMS;
 use crate::kernel::table_sum::{SumName, TableSum, Term};
 use crate::kernel::words_can_hold;
 use crate::pass::{Endpoints, Side};
-use crate::search::{GROWTH, Search};
+use crate::search::{Search, with_later_iterations};
 use crate::{Algorithm, KernelChoice, Options, SolveError};
 
 /// The split search takes over when an iteration is foreseen to expand this many nodes. It doubles the lookups.
@@ -90,11 +90,10 @@ impl GoalSetup {
         cache: &mut TableCache,
         observer: &dyn Observer,
     ) -> Result<(), SolveError> {
-        // A board that has come this far mostly needs more than one further iteration.
         let cost = search.next_cost(options);
-        let budget = self.budget(cost.saturating_mul(GROWTH / 2), options);
+        let budget = self.budget(with_later_iterations(cost), options);
         let mut changed = self.upgrade_tables(budget, cache, observer)? || !search.uses(&self.to_goal);
-        let left = if changed { cost / UPGRADE_GAIN } else { cost };
+        let cost_with_these = if changed { cost / UPGRADE_GAIN } else { cost };
         let mut to_start = if changed { Vec::new() } else { search.endpoints.sums(Side::Backward) };
         let loses_words = self.to_goal.len() > 2 && words_can_hold(&self.to_goal, &[]);
         let wants_split = match options.algorithm {
@@ -113,8 +112,8 @@ impl GoalSetup {
                 changed |= !to_start.is_empty();
             }
         }
-        let budget = self.budget(left.saturating_mul(GROWTH / 2), options);
-        add_fast_forms([&mut self.to_goal, &mut to_start], (budget, left), options, cache, observer)?;
+        let budget = self.budget(with_later_iterations(cost_with_these), options);
+        add_fast_forms([&mut self.to_goal, &mut to_start], (budget, cost_with_these), options, cache, observer)?;
         if changed {
             search.set_sums([&self.to_goal, &to_start])?;
         } else {

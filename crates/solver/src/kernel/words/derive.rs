@@ -16,7 +16,6 @@ use crate::kernel::{PADDED, prefetch};
 const QUEUE: usize = 32;
 
 /// Where a table's words come from.
-#[derive(Clone)]
 pub(crate) enum WordOrigin {
     /// The table's copy by order, and its moves.
     Derived(Arc<ByOrder>, Arc<MoveGraph>),
