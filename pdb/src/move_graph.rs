@@ -53,12 +53,6 @@ impl SetMoves {
     pub fn moves(&self) -> &[TileMove] {
         &self.moves[..self.count as usize]
     }
-
-    /// Those as numbers, and others after them.
-    #[inline(always)]
-    pub fn padded(&self) -> &[u32; 32] {
-        bytemuck::cast_ref(self)
-    }
 }
 
 /// The moves of all patterns of one board size and tile count.

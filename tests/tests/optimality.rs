@@ -8,7 +8,7 @@ use slidepdb_solver::{Algorithm, KernelChoice, Options, Solution, SolveError, So
 use slidepdb_tests::{all_distances, has_vectors};
 
 fn kernels() -> impl Iterator<Item = KernelChoice> {
-    let vectors = [KernelChoice::Words, KernelChoice::Avx2Words].into_iter().filter(|&choice| has_vectors(choice));
+    let vectors = [KernelChoice::Words].into_iter().filter(|&choice| has_vectors(choice));
     vectors.chain([KernelChoice::PortableWords, KernelChoice::Ranked])
 }
 
@@ -221,7 +221,7 @@ fn the_split_search_counts_the_same_with_any_kernel_and_threads() {
             .collect::<Vec<_>>()
     };
     let expected = counts(KernelChoice::Ranked, 1);
-    for (kernel, threads) in kernels().zip([4, 3, 2, 7]) {
+    for (kernel, threads) in kernels().zip([4, 3, 7]) {
         assert_eq!(counts(kernel, threads), expected, "{kernel:?} on {threads} threads");
     }
 }
@@ -241,7 +241,7 @@ fn the_tuned_search_on_many_threads_agrees_with_plain_ida() {
 fn the_search_has_its_signature() {
     let (options, boards) = hard_boards();
     let solutions = on_threads(1, || solve_all(options.kernel(KernelChoice::PortableWords), &boards, &first("4x4")));
-    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_388_406);
+    assert_eq!(solutions.iter().map(Solution::expanded).sum::<u64>(), 1_837_021);
 }
 
 #[test]

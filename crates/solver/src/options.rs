@@ -76,13 +76,13 @@ pub enum KernelChoice {
     PortableWords,
     /// Lookups in the tables themselves.
     Ranked,
-    /// Move words wherever the tables have them, without AVX-512.
+    /// The same as `words`, whose vector instructions on x86-64 are those of AVX2.
     #[strum(serialize = "avx2")]
     Avx2Words,
 }
 
 impl KernelChoice {
-    /// The back end that its move words get on this processor: `Portable`, `Avx2`, `Avx512` or `Neon`.
+    /// The back end that its move words get on this processor: `Portable`, `Avx2` or `Neon`.
     #[doc(hidden)]
     pub fn back_end(self) -> &'static str {
         crate::kernel::BackEnd::new(self).into()

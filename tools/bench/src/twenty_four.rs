@@ -12,7 +12,7 @@ use crate::boards::{self, Case};
 use crate::process::{Run, run, run_allowing, slidepdb};
 
 const MIDDLING: [u32; 8] = [3, 6, 26, 31, 35, 43, 45, 49];
-const FOR_TWO_THREADS: u32 = 2;
+const FOR_TWO_THREADS: u32 = 17;
 const FOR_THE_PEER: [u32; 4] = [25, 38, 40, 44];
 
 pub struct Solved {

@@ -8,6 +8,7 @@ use slidepdb_puzzle::Board;
 use crate::SolveError;
 use crate::kernel::table_sum::SumName;
 use crate::pass::IterationPlan;
+use crate::sampling::Fit;
 
 /// Lines of earlier versions are [migrated](super::migration) when their file is opened.
 pub(crate) const VERSION: u32 = 3;
@@ -31,6 +32,8 @@ pub(crate) struct State {
     pub tables: Vec<(String, u64)>,
     /// The iteration under way, with the sums ahead of each side.
     pub round: Option<(IterationPlan, [Vec<SumName>; 2])>,
+    /// The potential so far, with the sums that it is for.
+    pub fit: Option<(Fit, [Vec<SumName>; 2])>,
     /// The algorithm that found `moves`.
     pub method: Option<String>,
 }

@@ -31,7 +31,8 @@ pub(crate) trait Node: Copy + Send + Sync {
     type Key: std::hash::Hash + Eq;
 
     fn key(&self) -> Self::Key;
-    fn tile(&self, cell: usize) -> usize;
+    /// The tile that has slid in the one move from `parent`.
+    fn tile_moved_since(&self, parent: &Self) -> usize;
     fn depth(&self) -> usize;
     fn blank(&self) -> usize;
     /// What a sum's limit applies to.

@@ -44,8 +44,8 @@ impl Node for PackedNode {
         self.tiles
     }
 
-    fn tile(&self, cell: usize) -> usize {
-        self.tiles[cell].into()
+    fn tile_moved_since(&self, parent: &Self) -> usize {
+        self.tiles[parent.blank()].into()
     }
 
     fn depth(&self) -> usize {
@@ -131,7 +131,8 @@ impl<'a> PackedKernel<'a> {
         let (size, blank) = (space.from.size(), space.from.blank());
         let is_shaped =
             space.ahead.len() == SUMS && space.ahead.iter().all(|estimate| estimate.sum.terms.len() == TERMS / SUMS);
-        if !is_shaped || !space.behind.is_empty() || space.is_weighted || size.cells() > CELLS || size.width() > 4 {
+        let is_plain = space.behind.is_empty() && !space.has_waste() && !space.is_weighted;
+        if !is_shaped || !is_plain || size.cells() > CELLS || size.width() > 4 {
             return None;
         }
         let state = space.automaton.start(blank);

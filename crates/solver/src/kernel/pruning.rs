@@ -116,8 +116,9 @@ fn forbidden_strings(size: Size, length: usize, observer: &dyn Observer) -> Resu
     let empty =
         |cell: u8| Allowed { effect: identity | 31 << (5 * cell), moves: 0, suffix: 0, start: cell, blank: cell };
     let mut strings: Vec<Allowed> = (0..size.cells() as u8).map(empty).collect();
-    // By the blank's first cell. One set for all would take seconds to grow, and twice its memory meanwhile.
-    let mut effects: Vec<_> = strings.iter().map(|string| FxHashSet::from_iter([string.effect])).collect();
+    // A move leads from a board at its distance to one that is a move nearer or further. So the effects to compare with
+    // are those of the `shorter` strings, and of the new ones.
+    let (mut shorter, mut effects) = (Vec::<Allowed>::new(), FxHashSet::default());
     // Per string of the previous length, its extensions among `strings`.
     let mut extensions: Vec<[u32; 4]> = Vec::new();
     let mut rules = Vec::new();
@@ -125,6 +126,11 @@ fn forbidden_strings(size: Size, length: usize, observer: &dyn Observer) -> Resu
         let (mut longer, mut longer_extensions) = (Vec::new(), vec![[NONE; 4]; strings.len()]);
         for (number, (string, extensions_here)) in strings.iter().zip(&mut longer_extensions).enumerate() {
             poll(number, observer)?;
+            if number == 0 || strings[number - 1].start != string.start {
+                let alike = &shorter[shorter.partition_point(|other| other.start < string.start)..];
+                effects.clear();
+                effects.extend(alike.iter().take_while(|other| other.start == string.start).map(|other| other.effect));
+            }
             for (direction, to) in size.neighbours(string.blank.into()) {
                 let suffix =
                     if moves == 0 { to as u32 } else { extensions[string.suffix as usize][direction as usize] };
@@ -134,7 +140,7 @@ fn forbidden_strings(size: Size, length: usize, observer: &dyn Observer) -> Resu
                 let change = string.effect >> (5 * to) & 31 ^ 31;
                 let effect = string.effect ^ change << (5 * to) ^ change << (5 * string.blank);
                 let packed = string.moves | (direction as u32) << (2 * moves);
-                if !effects[usize::from(string.start)].insert(effect) {
+                if !effects.insert(effect) {
                     rules.push(Rule { moves: packed, length: moves as u8 + 1, start: string.start });
                 } else if moves + 1 < length {
                     extensions_here[direction as usize] = longer.len() as u32;
@@ -142,7 +148,7 @@ fn forbidden_strings(size: Size, length: usize, observer: &dyn Observer) -> Resu
                 }
             }
         }
-        (strings, extensions) = (longer, longer_extensions);
+        (shorter, strings, extensions) = (strings, longer, longer_extensions);
     }
     Ok(rules)
 }
@@ -191,12 +197,12 @@ impl Automaton {
     /// Merges the states that accept the same strings, which leaves more of the cache to the tables.
     fn minimised(self, observer: &dyn Observer) -> Result<Self, Error> {
         let mut classes: Vec<u32> = (0..self.next.len() as u32).map(|state| u32::from(state != REFUSED)).collect();
-        let mut count = 2;
+        let (mut count, mut numbers) = (2, FxHashMap::default());
         loop {
             if self.next.len() > POLL_STEPS {
                 check_cancelled(observer)?;
             }
-            let mut numbers = FxHashMap::default();
+            numbers.clear();
             let rows = self.next.iter().map(|row| row.map(|target| classes[target as usize]));
             let refined: Vec<u32> = std::iter::zip(&classes, rows)
                 .map(|(&class, row)| {

@@ -42,8 +42,8 @@ impl<const SUMS: usize, const TERMS: usize> Node for RankedNode<SUMS, TERMS> {
         self.tiles
     }
 
-    fn tile(&self, cell: usize) -> usize {
-        self.tiles[cell].into()
+    fn tile_moved_since(&self, parent: &Self) -> usize {
+        self.tiles[parent.blank()].into()
     }
 
     fn depth(&self) -> usize {
@@ -132,6 +132,8 @@ struct Candidate<'a, const SUMS: usize> {
     from: u8,
     to: u8,
     detours: [i16; SUMS],
+    /// How many of the sums are read for it.
+    sums: u8,
     /// Its waste, with the detours in the sums that have been read.
     waste: i32,
     /// For each sum, the new value or code of the moved tile's term.
@@ -330,6 +332,7 @@ fn expand<const SUMS: usize, const TERMS: usize>(
             from: from as u8,
             to: node.blank,
             detours: node.detours,
+            sums: space.sums_read_at(node.depth()) as u8,
             waste,
             known: [0; SUMS],
             placements: [Placement::default(); SUMS],
@@ -346,12 +349,14 @@ fn expand<const SUMS: usize, const TERMS: usize>(
     for (sum, roles) in kernel.sums.iter().enumerate().take(SUMS) {
         for &index in &alive[..kept] {
             let child = &mut children[usize::from(index)];
-            kernel.place(sum, &pool[child.parent as usize], child);
+            if sum < child.sums.into() {
+                kernel.place(sum, &pool[child.parent as usize], child);
+            }
         }
         let mut within = [false; 4 * BATCH];
         for (&index, within) in alive[..kept].iter().zip(&mut within) {
             let child = &mut children[usize::from(index)];
-            let detours = (roles.sign * kernel.read(sum, child) + 1) >> 1;
+            let detours = if sum < child.sums.into() { (roles.sign * kernel.read(sum, child) + 1) >> 1 } else { 0 };
             child.detours[sum] = child.detours[sum].wrapping_add(detours as i16);
             *within = child.detours[sum] <= limits.detours[sum];
             let depth = || pool[child.parent as usize].depth() + 1;

@@ -60,6 +60,12 @@ impl<'a> SearchSpace<'a> {
         self.ahead.len() + self.behind.len()
     }
 
+    /// How many of the sums are read for the moves of a node at `depth`. They are the first.
+    #[inline(always)]
+    pub fn sums_read_at(&self, depth: usize) -> usize {
+        if depth < self.waste.look_back.into() { self.sum_count() } else { self.ahead.len() }
+    }
+
     /// The root's count of detours in each sum. A sum ahead starts below 0, by what its estimate lacks of the
     /// best, so that the largest count always belongs to the largest estimate.
     pub fn root_detours(&self) -> impl Iterator<Item = i32> + use<'a> {

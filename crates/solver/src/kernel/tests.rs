@@ -14,25 +14,20 @@ use crate::search::Search;
 use crate::tables::{SumPlan, TableCache};
 use crate::{KernelChoice, Options};
 
-/// A choice for each kernel and back end. It says which back ends this processor cannot test.
+/// A choice for each kernel and back end. It says so if this processor cannot test its vector back end.
 #[allow(clippy::explicit_write)]
 fn choices() -> Vec<KernelChoice> {
     #[cfg(target_arch = "x86_64")]
-    let vectors = [
-        (KernelChoice::Avx2Words, "Avx2", is_x86_feature_detected!("avx2")),
-        (KernelChoice::Words, "Avx512", is_x86_feature_detected!("avx512vbmi")),
-    ];
+    let (back_end, is_there) = ("Avx2", is_x86_feature_detected!("avx2"));
     #[cfg(not(target_arch = "x86_64"))]
-    let vectors = [(KernelChoice::Words, "Neon", cfg!(target_arch = "aarch64"))];
+    let (back_end, is_there) = ("Neon", cfg!(target_arch = "aarch64"));
     let mut choices = vec![KernelChoice::Ranked, KernelChoice::PortableWords];
-    for (choice, back_end, is_there) in vectors {
-        if is_there {
-            assert_eq!(choice.back_end(), back_end);
-            choices.push(choice);
-        } else {
-            // The test harness hides what `eprintln!` writes.
-            writeln!(std::io::stderr(), "skipped: this processor has no {back_end}").unwrap();
-        }
+    if is_there {
+        assert_eq!(KernelChoice::Words.back_end(), back_end);
+        choices.push(KernelChoice::Words);
+    } else {
+        // The test harness hides what `eprintln!` writes.
+        writeln!(std::io::stderr(), "skipped: this processor has no {back_end}").unwrap();
     }
     choices
 }
@@ -65,29 +60,48 @@ fn height(potential: &Potential, endpoints: &Endpoints, board: &Board) -> i32 {
     of_terms.chain(of_tiles).sum()
 }
 
+/// What the move between two `boards` wastes in the sums behind `side`.
+fn waste_behind(potential: &Potential, endpoints: &Endpoints, side: Side, boards: [&Board; 2]) -> i32 {
+    let is_behind = |sum| (sum < endpoints.estimates[0].len()) == (side == Side::Backward);
+    let behind = endpoints.terms().zip(&potential.weights).filter(|&((sum, ..), _)| is_behind(sum));
+    let wastes = behind.map(|((_, term, _), &weight)| {
+        let [before, after] = boards.map(|board| term.table.value(&term.view, board).unwrap());
+        2 * i32::from(weight) * i32::from(after < before)
+    });
+    wastes.sum()
+}
+
 /// A pass of the split search, as it is defined.
 struct Definition<'a> {
+    endpoints: &'a Endpoints,
+    potential: &'a Potential,
+    side: Side,
     space: SearchSpace<'a>,
-    progress: &'a dyn Fn(&Board) -> i32,
     bound: i32,
     line: i32,
     cap: i32,
 }
 
 impl Definition<'_> {
-    fn recurse(&self, board: &Board, state: u32, (depth, is_past): (i32, bool), counts: &mut Counts) {
+    fn recurse(&self, board: &Board, state: u32, (depth, progress, is_past): (i32, i32, bool), counts: &mut Counts) {
+        let Self { endpoints, potential, side, space, .. } = *self;
+        let (height, looks_back) =
+            (|board: &Board| height(potential, endpoints, board), depth < potential.look_back[side as usize].into());
         counts.expanded += 1;
-        let moves = Direction::ALL.iter().zip(self.space.automaton.next(state));
+        let moves = Direction::ALL.iter().zip(space.automaton.next(state));
         for (&direction, &state) in moves.filter(|(_, next)| **next != REFUSED) {
             counts.generated += 1;
             let (child, depth) = (board.after(&[direction]).unwrap(), depth + 1);
-            let (progress, left) = ((self.progress)(&child), self.bound - depth);
+            let fall = (height(board) - height(&child)) * if side == Side::Forward { 1 } else { -1 };
+            let unseen = if looks_back { 0 } else { waste_behind(potential, endpoints, side, [board, &child]) };
+            let (progress, left) = (progress + fall + unseen, self.bound - depth);
             let is_past = is_past || progress >= self.line;
-            if self.space.ahead.iter().all(|estimate| value(estimate, &child) <= left)
-                && self.space.behind.iter().all(|estimate| estimate.total as i32 - value(estimate, &child) <= left)
+            let is_too_near = |estimate: &Estimate| estimate.total as i32 - value(estimate, &child) > left;
+            if space.ahead.iter().all(|estimate| value(estimate, &child) <= left)
+                && !(looks_back && space.behind.iter().any(is_too_near))
                 && (is_past || UNIT * depth - progress <= self.cap)
             {
-                self.recurse(&child, state, (depth, is_past), counts);
+                self.recurse(&child, state, (depth, progress, is_past), counts);
             }
         }
     }
@@ -121,16 +135,22 @@ fn split_passes_count_what_a_recursive_search_counts() {
             let (needed, fall) = (UNIT * bound as i32 - (at_start - at_goal) - 1, at_start - at_goal);
             let cap = needed / 2 - UNIT + random.below(2 * UNIT as usize) as i32;
             for side in Side::BOTH {
-                let (space, height) = (ranked.space(side, &pruning), |board: &Board| height(&potential, ranked, board));
-                let (progress, line, its_cap): (&dyn Fn(&Board) -> i32, _, _) = match side {
-                    Side::Forward => (&|board| at_start - height(board), potential.line, cap),
-                    Side::Backward => (&|board| height(board) - at_goal, fall - potential.line, needed - cap),
-                };
-                let (mut expected, state) = (Counts::default(), space.automaton.start(space.from.blank()));
-                let definition = Definition { space, progress, bound: bound as i32, line, cap: its_cap };
-                definition.recurse(space.from, state, (0, line <= 0), &mut expected);
                 let split = Some(Split { potential: potential.clone(), cap });
                 let plan = PassPlan { side, shortest: 0, length: bound, bound, split, weight: None, exhaustive: true };
+                let (line, cap) =
+                    if side == Side::Forward { (potential.line, cap) } else { (fall - potential.line, needed - cap) };
+                let space = ranked.space(side, &pruning);
+                let (mut expected, state) = (Counts::default(), space.automaton.start(space.from.blank()));
+                let definition = Definition {
+                    endpoints: ranked,
+                    potential: &potential,
+                    side,
+                    space,
+                    bound: bound as i32,
+                    line,
+                    cap,
+                };
+                definition.recurse(space.from, state, (0, 0, line <= 0), &mut expected);
                 for (choice, endpoints) in &all {
                     let waste = plan.move_waste(endpoints).unwrap();
                     let space = plan.space(endpoints, &pruning, &waste);

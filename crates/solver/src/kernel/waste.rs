@@ -2,6 +2,8 @@
 //!
 //! A node's *progress* is how far a [potential](crate::pass::Potential) has fallen since the root, and its *waste* is
 //! `UNIT * depth - progress`.
+use std::ops::Range;
+
 use slidepdb_puzzle::{Direction, Size};
 
 use super::PADDED;
@@ -25,11 +27,14 @@ pub(crate) struct MoveWaste {
     pub detours: Vec<[u8; PADDED]>,
     /// The progress from which on no cap holds.
     pub line: i32,
+    /// No move from this depth on counts as a detour in a sum behind, so those sums are not read there.
+    pub look_back: u8,
 }
 
 impl MoveWaste {
     /// What plain IDA* has. Its root is past the line, and kernels read nothing else of it.
-    pub const NONE: &Self = &Self { spare: [0; PADDED], slopes: Vec::new(), detours: Vec::new(), line: 0 };
+    pub const NONE: &Self =
+        &Self { spare: [0; PADDED], slopes: Vec::new(), detours: Vec::new(), line: 0, look_back: u8::MAX };
 
     /// What a move of `tile` adds if it is no detour in any sum. The blank leaves the cell `blank` in `direction`.
     #[inline(always)]
@@ -56,8 +61,8 @@ impl MoveWaste {
 pub(crate) struct Borders {
     size: Size,
     /// By cell, the number of the border below it, and of the one to its right.
-    pub below: [u8; PADDED],
-    pub right: [u8; PADDED],
+    below: [u8; PADDED],
+    right: [u8; PADDED],
 }
 
 impl Borders {
@@ -74,9 +79,17 @@ impl Borders {
     /// The border between the cell `blank` and its neighbour in `direction`, which must be on the board.
     #[inline(always)]
     pub fn crossed(&self, blank: usize, direction: usize) -> usize {
-        let is_vertical = direction == Direction::Up as usize || direction == Direction::Down as usize;
-        let borders = if is_vertical { &self.below } else { &self.right };
-        usize::from(borders[blank % PADDED]) - usize::from(Self::sign(direction) > 0)
+        usize::from(self.across(direction).0[blank % PADDED]) - usize::from(Self::sign(direction) > 0)
+    }
+
+    /// For moves in `direction`: by cell, the border that follows it, and the numbers of all that they can cross.
+    #[inline(always)]
+    pub fn across(&self, direction: usize) -> (&[u8; PADDED], Range<usize>) {
+        let between_rows = self.size.height() - 1;
+        match direction == Direction::Up as usize || direction == Direction::Down as usize {
+            true => (&self.below, 0..between_rows),
+            false => (&self.right, between_rows..self.count()),
+        }
     }
 
     /// 1 if a tile goes down or right when the blank goes in `direction`, and otherwise -1.

@@ -15,7 +15,7 @@ pub(crate) use self::endpoints::{Endpoints, Side};
 pub(crate) use self::frontier::frontier;
 pub(crate) use self::monitor::Counter;
 pub use self::monitor::{Forecast, LimitMonitor};
-pub(crate) use self::plan::{IterationPlan, PassPlan, Split};
+pub(crate) use self::plan::{IterationPlan, PassPlan, Split, with_kernel_for};
 pub(crate) use self::potential::Potential;
 pub(crate) use self::prefix::{Prefix, PrefixReplayer};
 pub(crate) use self::stack::{Counts, Stack};

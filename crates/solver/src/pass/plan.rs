@@ -65,6 +65,16 @@ impl PassPlan {
     }
 }
 
+/// Evaluates `$body` with `$kernel` bound to the fastest kernel for the [`PassPlan`] `$plan`. The function that it
+/// stands in returns the error of a bad potential.
+macro_rules! with_kernel_for {
+    ($plan:expr, $endpoints:expr, $pruning:expr, |$kernel:ident| $body:expr) => {{
+        let waste = $plan.move_waste($endpoints)?;
+        $crate::kernel::with_kernel!($plan.space($endpoints, $pruning, &waste), $plan.bound, |$kernel| $body)
+    }};
+}
+pub(crate) use with_kernel_for;
+
 /// What is left of an iteration. Its estimates, its potential and its move pruning stay as they are until it ends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

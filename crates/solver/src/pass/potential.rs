@@ -17,6 +17,9 @@ pub(crate) struct Potential {
     pub slopes: Vec<Vec<i8>>,
     /// The forward side's line. The backward side's is the rest of the [fall](Self::fall).
     pub line: i32,
+    /// By side, the depth from which on its pass takes no move for a detour in the sums behind it, and so saves their
+    /// lookups. It then counts too little waste, and has all the nodes that it would have otherwise.
+    pub look_back: [u8; 2],
 }
 
 impl Potential {
@@ -63,7 +66,8 @@ impl Potential {
         let sign = if side == Side::Forward { 1 } else { -1 };
         let signed = |by_tile: &Vec<i8>| std::array::from_fn(|tile| by_tile.get(tile).map_or(0, |slope| sign * slope));
         let slopes = self.slopes.iter().map(signed).collect();
-        Ok(MoveWaste { spare: spare.map(|spare| spare as u8), slopes, detours, line: lines[side as usize] })
+        let (line, look_back) = (lines[side as usize], self.look_back[side as usize]);
+        Ok(MoveWaste { spare: spare.map(|spare| spare as u8), slopes, detours, line, look_back })
     }
 
     /// By tile, what the weights of its terms leave of [`UNIT`] for its slopes.
@@ -80,7 +84,8 @@ impl Potential {
     pub fn random(endpoints: &Endpoints, random: &mut slidepdb_puzzle::Random) -> Self {
         let (size, heaviest) = (endpoints.goal.size(), UNIT as usize / endpoints.estimates.iter().flatten().count());
         let weights = endpoints.terms().map(|_| random.below(heaviest + 1) as u8).collect();
-        let mut potential = Self { weights, slopes: Vec::new(), line: 0 };
+        let look_back = Side::BOTH.map(|_| random.below(2 * size.cells()) as u8);
+        let mut potential = Self { weights, slopes: Vec::new(), line: 0, look_back };
         // Half of the slopes lead home as steeply as they may, which keeps the waste, and so the caps, small.
         let spare = potential.spare(endpoints);
         let mut slope = |(crossing, spare): (i32, i32)| match random.below(2) {

@@ -67,15 +67,18 @@ impl<'a, K: Kernel> Stack<'a, K> {
     /// children's blocks.
     #[inline]
     pub fn expand_top(&mut self, limits: &Limits, width: usize) -> usize {
-        let count = self.len.min(width.min(K::BATCH).div_ceil(self.pool.width()));
+        let (mut count, mut expanded) = (0, 0);
+        while count < self.len.min(K::BATCH / self.pool.width()) && expanded < width {
+            count += 1;
+            expanded += self.pool.len(self.handles[self.len - count]);
+        }
         self.reserve(BLOCKS_PER_PARENT * count);
         let batch = &mut self.handles[self.len - count..];
         let (parents, free) = batch.split_at(count);
-        let expanded = parents.iter().map(|&block| self.pool.len(block) as u64).sum();
         let expansion = self.kernel.expand(limits, &mut self.pool, parents, free);
         batch[..count + expansion.kept].rotate_left(count);
         self.len = self.len - count + expansion.kept;
-        self.counts += Counts { expanded, generated: expansion.generated as u64 };
+        self.counts += Counts { expanded: expanded as u64, generated: expansion.generated as u64 };
         expansion.kept
     }
 

@@ -4,20 +4,21 @@
 //! samples both passes, and moves every weight and slope by the forward nodes' mean of its feature less the backward
 //! nodes'. The same samples even the caps and place the line. No proof rests on any of this: the
 //! [rounded potential](Potential::move_waste) is checked.
+use serde::{Deserialize, Serialize};
 use slidepdb_puzzle::Random;
 
 use super::pass::PassSample;
 use crate::SolveError;
 use crate::kernel::waste::{FURTHEST_LINE, UNIT};
-use crate::kernel::{Kernel, PADDED, with_kernel};
-use crate::pass::{Counts, Endpoints, LimitMonitor, PassPlan, Potential, Side, Split};
+use crate::kernel::{Kernel, PADDED};
+use crate::pass::{Counts, Endpoints, LimitMonitor, PassPlan, Potential, Side, Split, with_kernel_for};
 use crate::search::Resources;
 
 /// The share of a move that a tile's weights have at first. Its slopes have the rest.
 const FIRST_WEIGHTS: f64 = 0.62;
 /// How far a round moves a weight and a slope, for each move that their features' means are apart.
-const WEIGHT_STEP: f64 = 0.05;
-const SLOPE_STEP: f64 = 4.0;
+const WEIGHT_STEP: f64 = 0.08;
+const SLOPE_STEP: f64 = 2.5;
 /// Steps shrink to nothing over this many rounds, but stay above the share `LEAST_RATE` of the first.
 const COOLING_ROUNDS: f64 = 28.0;
 const LEAST_RATE: f64 = 0.2;
@@ -29,24 +30,36 @@ const LONGEST_LINE_STEP: f64 = 0.6;
 const FEW_PAST_THE_LINE: f64 = 0.003;
 /// Smaller searches take the first guess, since a fit would cost more than it saves.
 const FITTED_EXPANSIONS: f64 = 100_000.0;
-/// A search of that size gets the least rounds, and one of ten times its size so many more. A new fit
-/// gets those twice.
+/// A search of that size gets the least rounds. One that is `d` powers of ten larger gets `d²` times so many more, and
+/// a new fit gets those twice.
 const LEAST_ROUNDS: usize = 6;
-const ROUNDS_PER_DECADE: f64 = 2.5;
+const MORE_ROUNDS: f64 = 1.25;
 /// A sample's width is the root of the search's expansions, over this.
 const WIDTH_DIVISOR: f64 = 28.0;
 const WIDEST: usize = 10_000;
+/// The share of a pass's nodes that read the sums behind. They are the shallowest, whose detours cut most. Shares
+/// from 0.03 to this take the same time, and this has the fewest nodes.
+const LOOKING_BACK: f64 = 0.3;
+/// Until a sample shows their depth, it is taken to be this share of the length.
+const FIRST_LOOK_BACK: f64 = 0.3;
 
-/// A potential in shares of a move, which later iterations with the same estimates go on from.
+/// A potential in shares of a move, which later iterations with the same estimates go on from. Field names
+/// are part of the checkpoint format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Fit {
     /// By term. Those of one tile add up to at most 1.
     weights: Vec<f64>,
     /// By border and tile, from -1 to 1: a share of what the tile's weights leave.
     slopes: Vec<Vec<f64>>,
+    /// By side, the share of the length that its pass [looks back](Potential::look_back).
+    look_back: [f64; 2],
     /// The moves by which the forward cap and line are above even ones.
     cap_shift: f64,
     line_shift: f64,
     rounds: usize,
+    /// The rounds that it had before the refinement that a stop has left unfinished.
+    unfinished_since: Option<usize>,
     /// The length of the last sample, and the expansions that the samples foresee for it.
     foreseen: Option<(usize, u64)>,
 }
@@ -63,18 +76,40 @@ impl Fit {
             slopes.extend(borders.iter().map(|by_tile| (0..by_tile.len()).map(way).collect()));
         }
         let weights = vec![weight; endpoints.terms().count()];
-        Self { weights, slopes, cap_shift: 0.0, line_shift: 0.0, rounds: 0, foreseen: None }
+        let look_back = [FIRST_LOOK_BACK; 2];
+        Self {
+            weights,
+            slopes,
+            look_back,
+            cap_shift: 0.0,
+            line_shift: 0.0,
+            rounds: 0,
+            unfinished_since: None,
+            foreseen: None,
+        }
     }
 
     pub fn foreseen(&self) -> Option<(usize, u64)> {
         self.foreseen
     }
 
+    /// Whether it has a weight for each term of `endpoints`, and a slope for each border and tile.
+    pub fn is_for(&self, endpoints: &Endpoints) -> bool {
+        let shape = |fit: &Self| (fit.weights.len(), fit.slopes.iter().map(Vec::len).collect::<Vec<_>>());
+        shape(self) == shape(&Self::new(endpoints))
+    }
+
+    /// Whether a stop has cut the last [refinement](Self::refine) short.
+    pub fn is_unfinished(&self) -> bool {
+        self.unfinished_since.is_some()
+    }
+
     /// The potential in whole numbers, with the line and the cap that refute `length`.
     pub fn rounded(&self, endpoints: &Endpoints, length: usize) -> Split {
         let unit = f64::from(UNIT);
         let weights = self.weights.iter().map(|weight| (weight * unit) as u8).collect();
-        let mut potential = Potential { weights, slopes: Vec::new(), line: 0 };
+        let look_back = self.look_back.map(|share| (share * length as f64).round() as u8);
+        let mut potential = Potential { weights, slopes: Vec::new(), line: 0, look_back };
         let spare = potential.spare(endpoints);
         let rounded = |(share, spare): (&f64, i32)| (share * f64::from(spare)).round() as i8;
         potential.slopes = self.slopes.iter().map(|by_tile| by_tile.iter().zip(spare).map(rounded).collect()).collect();
@@ -85,7 +120,7 @@ impl Fit {
     }
 
     /// Runs the rounds that the passes of `plan` are worth, if they take about `foreseen` expansions. Returns a better
-    /// estimate of those, and the work of sampling. `monitor` may stop it early.
+    /// estimate of those, and the work of sampling. If `monitor` stops it, the next call goes on from there.
     pub fn refine(
         &mut self,
         endpoints: &Endpoints,
@@ -94,20 +129,24 @@ impl Fit {
         resources: Resources<'_>,
         monitor: &LimitMonitor<'_>,
     ) -> Result<(u64, Counts), SolveError> {
-        self.foreseen = None;
-        let (mut counts, first_round) = (Counts::default(), self.rounds);
+        let resumed_at = self.unfinished_since.map(|_| self.rounds);
+        let (mut counts, first_round) = (Counts::default(), *self.unfinished_since.get_or_insert(self.rounds));
+        if self.foreseen.is_none() {
+            // The guess is then from a count, which stops and threads change a little. They should not change the fit.
+            foreseen = (foreseen / 3 * 2).checked_next_power_of_two().unwrap_or(foreseen);
+        }
         let due = |foreseen: u64| {
             let decades = (foreseen as f64 / FITTED_EXPANSIONS).log10();
-            let more = (ROUNDS_PER_DECADE * decades) as usize;
+            let more = (MORE_ROUNDS * decades * decades) as usize;
             if decades < 0.0 { 0 } else { first_round.max(more) + LEAST_ROUNDS + more }
         };
         while self.rounds < due(foreseen) {
             let width = (((foreseen as f64).sqrt() / WIDTH_DIVISOR) as usize).min(WIDEST);
-            let (split, seed) = (Some(self.rounded(endpoints, plan.length)), 2 * self.rounds as u64);
+            let (split, seed) = (self.rounded(endpoints, plan.length), 2 * self.rounds as u64);
             let sample = |side: Side| -> Result<_, SolveError> {
-                let plan = PassPlan { side, split: split.clone(), ..plan.clone() };
-                let (waste, mut random) = (plan.move_waste(endpoints)?, Random::new(seed + side as u64));
-                Ok(with_kernel!(plan.space(endpoints, resources.pruning, &waste), plan.bound, |kernel| {
+                let plan = PassPlan { side, split: Some(split.clone()), ..plan.clone() };
+                let mut random = Random::new(seed + side as u64);
+                Ok(with_kernel_for!(plan, endpoints, resources.pruning, |kernel| {
                     let limits = plan.pass(endpoints, kernel.space()).limits;
                     PassSample::draw(kernel, &limits, (width, resources.memory / 2), &mut random, monitor)
                 }))
@@ -120,12 +159,20 @@ impl Fit {
             for sample in &samples {
                 counts += sample.as_ref().map_or_else(|&counts| counts, |sample| sample.counts);
             }
-            let [Ok(forward), Ok(backward)] = samples else { break };
+            let [Ok(forward), Ok(backward)] = samples else {
+                // Under limits that leave no room for one round, the passes must begin all the same.
+                self.unfinished_since.take_if(|_| resumed_at == Some(self.rounds));
+                return Ok((foreseen, counts));
+            };
             // A narrow sample can be far off, so it counts only as much as all before it.
             foreseen = (2.0 * (forward.nodes * backward.nodes).sqrt() * foreseen as f64).sqrt() as u64;
             self.foreseen = Some((plan.length, foreseen));
+            self.look_back =
+                [&forward, &backward].map(|sample| sample.depth_below(LOOKING_BACK) as f64 / plan.length as f64);
             self.learn(endpoints, &forward, backward);
         }
+        self.unfinished_since = None;
+        self.foreseen.take_if(|_| self.rounds == first_round);
         Ok((foreseen, counts))
     }
 

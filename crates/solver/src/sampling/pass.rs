@@ -8,12 +8,17 @@ use crate::pass::{Counts, LimitMonitor, Stack};
 
 /// About how many times larger a node's subtree is for each [`UNIT`] of waste that it has left.
 const GROWTH_PER_UNIT: f64 = 4.0;
+/// A change of the potential moves only the nodes near the cap in or out. So a node counts this many times less in the
+/// means for each [`UNIT`] of waste that it has left.
+const DISCOUNT_PER_UNIT: f64 = 50.0;
 
 /// What a sample shows. The means are over the nodes before the line, and count the moves of their paths.
 pub(super) struct PassSample {
     /// The nodes of the whole pass, and the share of them that is past the line.
     pub nodes: f64,
     pub past_line: f64,
+    /// The nodes above each depth.
+    above: Vec<f64>,
     /// By sum and tile: the mean of the tile's detours less its other moves.
     pub detours: Vec<[f64; PADDED]>,
     /// By border and tile: the mean of the tile's moves down or right across it, less those back.
@@ -32,8 +37,8 @@ struct Edge {
     sign: i8,
     /// A bit for each sum in which it is a detour.
     detours: u16,
-    /// How many nodes before the line its node stands for, and in the end all that are sampled below it too.
-    capped: f64,
+    /// What its node counts in the means, and in the end all that are sampled below it too.
+    share: f64,
 }
 
 impl Edge {
@@ -41,7 +46,7 @@ impl Edge {
         let direction = child.trail() as usize % 4;
         let detours = (0..space.sum_count()).map(|sum| u16::from(child.detours(sum) > parent.detours(sum)) << sum);
         Self {
-            tile: child.tile(parent.blank()) as u8,
+            tile: child.tile_moved_since(parent) as u8,
             border: borders.crossed(parent.blank(), direction) as u8,
             sign: Borders::sign(direction) as i8,
             detours: detours.sum(),
@@ -66,16 +71,17 @@ impl PassSample {
         // A parent's trail is four times its place in its layer, so a child's names its parent and its move.
         let (limits, borders) = (Limits { trail: Trail::LAST_MOVE, ..limits.clone() }, Borders::new(space.from.size()));
         let (mut layer, mut weights) = (vec![kernel.root()], vec![1.0]);
-        let (mut edges, mut nodes) = (vec![Edge { capped: 1.0, ..Edge::default() }], 1.0);
-        let (mut children, mut kept) = (Vec::new(), Vec::new());
+        let (mut edges, mut nodes, mut past_line) =
+            (vec![Edge { share: f64::MIN_POSITIVE, ..Edge::default() }], 1.0, 0.0);
+        let (mut children, mut kept, mut above) = (Vec::new(), Vec::new(), vec![0.0]);
         while !layer.is_empty() {
+            above.push(nodes);
             stack.for_each_child(&limits, &layer, |child| {
                 let room = match child.waste() {
                     PAST_LINE => UNIT * (i32::from(limits.detours[0]) - child.detours_ahead(space)),
                     waste => limits.cap - waste,
                 };
-                let size = (GROWTH_PER_UNIT.ln() * f64::from(room.min(32 * UNIT)) / f64::from(UNIT)).exp();
-                children.push((*child, weights[child.trail() as usize / 4] * size));
+                children.push((*child, weights[child.trail() as usize / 4] * per_unit(GROWTH_PER_UNIT, room)));
             });
             if monitor.should_stop_after(layer.len() as u64) {
                 return Err(stack.counts);
@@ -91,8 +97,12 @@ impl PassSample {
                     let parent = child.trail() as usize / 4;
                     let (edge, weight) =
                         (Edge::between(&layer[parent], child, space, &borders), weights[parent] / chance);
-                    let capped = if child.waste() == PAST_LINE { 0.0 } else { weight };
-                    edges.push(Edge { parent: (first_edge + parent) as u32, capped, ..edge });
+                    let mut share = 0.0;
+                    match child.waste() {
+                        PAST_LINE => past_line += weight,
+                        waste => share = weight / per_unit(DISCOUNT_PER_UNIT, limits.cap - waste),
+                    }
+                    edges.push(Edge { parent: (first_edge + parent) as u32, share, ..edge });
                     child.set_trail(4 * kept.len() as u64);
                     kept.push((*child, weight));
                     (due, nodes) = (due - 1.0, nodes + weight);
@@ -101,22 +111,33 @@ impl PassSample {
             children.clear();
             (layer, weights) = kept.drain(..).unzip();
         }
-        Ok(Self::from_edges(edges, nodes, (space.sum_count(), borders.count()), stack.counts))
+        let (detours, crossings) = (vec![[0.0; PADDED]; space.sum_count()], vec![[0.0; PADDED]; borders.count()]);
+        let (past_line, counts) = (past_line / nodes, stack.counts);
+        Ok(Self { nodes, past_line, above, detours, crossings, counts }.with_means_of(edges))
+    }
+
+    /// The least depth that has that `share` of the nodes above it.
+    pub fn depth_below(&self, share: f64) -> usize {
+        self.above.partition_point(|&nodes| nodes < share * self.nodes)
     }
 
     /// Each move counts for all the nodes whose paths have it.
-    fn from_edges(mut edges: Vec<Edge>, nodes: f64, (sums, borders): (usize, usize), counts: Counts) -> Self {
-        let (mut detours, mut crossings) = (vec![[0.0; PADDED]; sums], vec![[0.0; PADDED]; borders]);
-        let all_capped: f64 = edges.iter().map(|edge| edge.capped).sum();
+    fn with_means_of(mut self, mut edges: Vec<Edge>) -> Self {
+        let total: f64 = edges.iter().map(|edge| edge.share).sum();
         for number in (1..edges.len()).rev() {
             let edge = edges[number];
-            edges[edge.parent as usize].capped += edge.capped;
-            let (tile, share) = (usize::from(edge.tile), edge.capped / all_capped);
-            crossings[usize::from(edge.border)][tile] += f64::from(edge.sign) * share;
-            for (sum, by_tile) in detours.iter_mut().enumerate() {
+            edges[edge.parent as usize].share += edge.share;
+            let (tile, share) = (usize::from(edge.tile), edge.share / total);
+            self.crossings[usize::from(edge.border)][tile] += f64::from(edge.sign) * share;
+            for (sum, by_tile) in self.detours.iter_mut().enumerate() {
                 by_tile[tile] += (2.0 * f64::from(edge.detours >> sum & 1) - 1.0) * share;
             }
         }
-        Self { nodes, past_line: (1.0 - all_capped / nodes).max(0.0), detours, crossings, counts }
+        self
     }
+}
+
+/// `factor` to the power of the units in `room`.
+fn per_unit(factor: f64, room: i32) -> f64 {
+    (factor.ln() * f64::from(room.min(32 * UNIT)) / f64::from(UNIT)).exp()
 }

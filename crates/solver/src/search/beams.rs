@@ -14,12 +14,12 @@ use crate::{Algorithm, Iteration, SolveError};
 const BEAM_WIDTHS: [usize; 6] = [64, 256, 1024, 4096, 16_384, 65_536];
 /// Smaller iterations take less time than the narrowest beams over the fitted measure.
 const FITTED_BEAM_EXPANSIONS: u64 = 100_000;
-/// Those beams' seconds for each expansion of the proof, which takes about 30 ns. Within a factor, a shorter solution
+/// Those beams' seconds for each expansion of the proof, which takes about 20 ns. Within a factor, a shorter solution
 /// spares whole iterations.
-const SECONDS_FOR_A_PROOF: f64 = 1e-9;
-const SECONDS_WITHIN_A_FACTOR: f64 = 15e-9;
+const SECONDS_FOR_A_PROOF: f64 = 0.7e-9;
+const SECONDS_WITHIN_A_FACTOR: f64 = 10e-9;
 /// The most for each expansion of the next iteration. While the solution is far too long, so is the proof foreseen.
-const MOST_SECONDS: f64 = 30e-9;
+const MOST_SECONDS: f64 = 20e-9;
 /// Beams widen by steps, since a shorter solution lowers their share. Much smaller steps would find the same again.
 const WIDENING: RangeInclusive<f64> = 2.0..=4.0;
 /// About what the narrowest beams take.

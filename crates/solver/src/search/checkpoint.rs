@@ -46,6 +46,7 @@ impl Search {
 
     pub fn checkpoint(&self, round: Option<&IterationPlan>) -> Checkpoint {
         let Self { endpoints, solution, .. } = self;
+        let fit = self.fit.as_ref().map(|fit| (fit.clone(), self.sum_names())).or_else(|| self.saved_fit.clone());
         Checkpoint(Box::new(State {
             version: VERSION,
             start: endpoints.start.identity(),
@@ -60,16 +61,18 @@ impl Search {
             time: solution.time,
             tables: solution.tables.clone(),
             round: round.map(|round| (round.clone(), self.sum_names())),
+            fit: fit.filter(|_| !solution.is_optimal()),
             method: solution.method.map(|method| method.identity().into()),
         }))
     }
 
-    /// Takes the bounds and the counts of `checkpoint` into a new search for the same board, as its own.
+    /// Takes the bounds, the counts and the fit of `checkpoint` into a new search for the same board, as its own.
     pub fn adopt(&mut self, checkpoint: &Checkpoint) -> Result<(), SolveError> {
         let State { ref moves, lower_bound, ref iterations, time, ref tables, .. } = *checkpoint.0;
         let iteration = |&(bound, split, expanded, generated)| Iteration { bound, split, expanded, generated };
         let (iterations, tables) = (iterations.iter().map(iteration).collect(), tables.clone());
         self.solution = Solution { lower_bound, iterations, time, tables, ..Solution::default() };
+        self.saved_fit.clone_from(&checkpoint.0.fit);
         let damaged = || SolveError::Checkpoint("holds a solution that does not work");
         let moves = moves.as_ref().map(|moves| Notation::Blank.read(&self.endpoints.start, moves));
         let is_named = |method: &Algorithm| Some(method.identity()) == checkpoint.0.method.as_deref();

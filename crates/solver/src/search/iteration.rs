@@ -6,10 +6,12 @@ use slidepdb_puzzle::Direction;
 
 use super::on_crew::CREW_EXPANSIONS;
 use super::{Resources, Search};
-use crate::kernel::{Kernel, nodes_within, with_kernel};
+use crate::kernel::{Kernel, nodes_within};
 use crate::pass::{
     IterationPlan, LimitMonitor, Pass, PassPlan, Prefix, PrefixReplayer, Side, Work, frontier, solutions,
+    with_kernel_for,
 };
+use crate::sampling::Fit;
 use crate::{Algorithm, Iteration, MAX_SOLUTIONS, Options, SolveError};
 
 /// A frontier has one node for this many expansions below it. Unless a crew shares it out, it has at most so many,
@@ -47,10 +49,8 @@ impl Search {
             let split = round.split.clone();
             let plan =
                 PassPlan { side, shortest: length, length, bound: length, split, weight: None, exhaustive: true };
-            let waste = plan.move_waste(&endpoints)?;
-            let space = plan.space(&endpoints, resources.pruning, &waste);
-            let pass = Pass { threads: resources.threads, ..plan.pass(&endpoints, &space) };
-            let found = with_kernel!(space, length, |kernel| {
+            let found = with_kernel_for!(plan, &endpoints, resources.pruning, |kernel| {
+                let pass = Pass { threads: resources.threads, ..plan.pass(&endpoints, kernel.space()) };
                 let outcome = pass.run(kernel, Work::new(&[kernel.root()]), &monitor);
                 self.count(outcome.counts);
                 self.solution.stopped |= !outcome.unfinished.is_empty();
@@ -70,7 +70,8 @@ impl Search {
         monitor.should_stop_after(0) || options.accepts(&self.solution) && !options.full_iteration
     }
 
-    /// Plans the next iteration. `None` if beams have found a shorter solution, which may call for other tables.
+    /// Plans the next iteration. `None` if beams have found a shorter solution, which may call for other tables,
+    /// or if a stop has left the fit unfinished.
     fn begin_iteration(
         &mut self,
         resources: Resources<'_>,
@@ -89,7 +90,10 @@ impl Search {
                 return Ok(None);
             }
         }
-        self.plan_iteration((length, self.cost_of(length)), resources, monitor).map(Some)
+        let round = self.plan_iteration((length, self.cost_of(length)), resources, monitor)?;
+        let is_fitted = !self.fit.as_ref().is_some_and(Fit::is_unfinished);
+        self.solution.stopped |= !is_fitted;
+        Ok(is_fitted.then_some(round))
     }
 
     /// Runs the passes that `round` has left. After a stop it is kept, and otherwise its lengths are refuted.
@@ -108,9 +112,8 @@ impl Search {
                 break;
             }
             let plan = self.plan_pass(&round, options);
-            let waste = plan.move_waste(&endpoints)?;
-            let space = plan.space(&endpoints, resources.pruning, &waste);
-            with_kernel!(space, plan.bound, |kernel| self.run_pass(kernel, &mut round, resources, monitor))?;
+            with_kernel_for!(plan, &endpoints, resources.pruning, |kernel| self
+                .run_pass(kernel, &mut round, resources, monitor))?;
             if self.solution.stopped || round.sides().last() == Some(&round.side) {
                 break;
             }

@@ -18,7 +18,7 @@ use crate::checkpoint::CheckpointSlot;
 use crate::crew::CrewState;
 use crate::kernel::pruning::Pruning;
 use crate::kernel::space::{Estimate, best_estimate};
-use crate::kernel::table_sum::TableSum;
+use crate::kernel::table_sum::{SumName, TableSum};
 use crate::pass::{Counts, Endpoints, IterationPlan, LimitMonitor, Side};
 use crate::sampling::Fit;
 use crate::{Algorithm, Options, Solution, SolveError, SolveObserver};
@@ -59,6 +59,8 @@ pub(crate) struct Search {
     pub endpoints: Endpoints,
     /// The potential so far, for the present estimates.
     fit: Option<Fit>,
+    /// The potential of a checkpoint, with the sums that it is for, until the search has its estimates.
+    saved_fit: Option<(Fit, [Vec<SumName>; 2])>,
     /// The [work](slidepdb_beam::Effort::work) of the last beams.
     beam_work: f64,
     /// The expansions a second of the last iteration's passes.
@@ -81,6 +83,7 @@ impl Search {
         Self {
             endpoints: Endpoints { start: start.clone(), goal: goal.clone(), estimates: Default::default() },
             fit: None,
+            saved_fit: None,
             beam_work: 0.0,
             pass_rate: None,
             solution: Solution { moves: (start == goal).then(Vec::new), ..Solution::default() },
@@ -113,12 +116,7 @@ impl Search {
     /// Changes the estimates, to the goal and to the start. Refuted lengths stay refuted.
     pub fn set_sums(&mut self, sums: [&[TableSum]; 2]) -> Result<(), SolveError> {
         let started = Instant::now();
-        let mut estimates = self.estimates_for(sums)?;
-        // The move-words kernel splits with two sums a side, so a single one is taken twice.
-        for estimates in estimates.iter_mut().filter(|estimates| estimates.len() == 1 && !sums[1].is_empty()) {
-            estimates.extend_from_within(..);
-        }
-        self.set_estimates(estimates)?;
+        self.set_estimates(self.estimates_for(sums)?)?;
         self.solution.time += started.elapsed();
         Ok(())
     }
@@ -139,7 +137,10 @@ impl Search {
             }
         }
         self.raise_lower_bound(best_estimate(&estimates[0]).max(best_estimate(&estimates[1])))?;
-        (self.endpoints.estimates, self.fit) = (estimates, None);
+        self.endpoints.estimates = estimates;
+        let saved =
+            self.saved_fit.take().filter(|(fit, names)| *names == self.sum_names() && fit.is_for(&self.endpoints));
+        self.fit = saved.map(|(fit, _)| fit);
         for table in self.endpoints.tables() {
             if !self.solution.tables.contains(&table) {
                 self.solution.tables.push(table);

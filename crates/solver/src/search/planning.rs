@@ -79,9 +79,9 @@ impl Search {
     pub(super) fn forecast(&self, length: usize, cost: u64) -> Forecast {
         let solution = &self.solution;
         let done = solution.iterations.last().map_or(0, |iteration| iteration.expanded);
-        let in_all = solution.length().map(|best| {
-            let steps = best.saturating_sub(length + 2) as u32 / 2;
-            cost.saturating_mul(GROWTH.saturating_pow(steps)).saturating_sub(done)
+        let in_all = solution.length().map(|best| match best > length + 2 {
+            true => self.cost_of(best - 2).max(cost).saturating_sub(done),
+            false => cost.saturating_sub(done),
         });
         let (lower_bound, best, expanded) = (solution.lower_bound, solution.length(), solution.expanded());
         Forecast {

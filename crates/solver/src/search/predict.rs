@@ -2,8 +2,8 @@
 use super::{Resources, Search};
 use crate::SolveError;
 use crate::kernel::waste::UNIT;
-use crate::kernel::{Kernel, Node, with_kernel};
-use crate::pass::{LimitMonitor, Pass, Stack, Work};
+use crate::kernel::{Kernel, Node};
+use crate::pass::{LimitMonitor, Pass, Stack, Work, with_kernel_for};
 use crate::sampling::Sampler;
 
 impl Search {
@@ -23,8 +23,7 @@ impl Search {
         for &side in round.sides() {
             round.side = side;
             let plan = self.plan_pass(&round, resources.options);
-            let waste = plan.move_waste(&endpoints)?;
-            with_kernel!(plan.space(&endpoints, resources.pruning, &waste), plan.bound, |kernel| {
+            with_kernel_for!(plan, &endpoints, resources.pruning, |kernel| {
                 let pass = self.pass_for(kernel, &round, resources);
                 sample(kernel, &pass, sampler);
                 if is_timed && round.sides().last() == Some(&side) {

@@ -27,7 +27,7 @@ use crate::tables::{GoalSetup, SharedCache, TableCache, expansions_in, time_for}
 use crate::{Algorithm, MAX_PRUNING, Options, Solution, SolveError, SolveObserver};
 
 /// Lengths of move pruning, each with the expansions that pay for making its automata.
-const PRUNING_LADDER: [(usize, u64); 4] = [(14, 600_000_000), (12, 30_000_000), (10, 1_000_000), (8, 0)];
+const PRUNING_LADDER: [(usize, u64); 4] = [(14, 1_500_000_000), (12, 30_000_000), (10, 1_000_000), (8, 0)];
 /// The goals whose choices of tables are remembered: one for each cell of the blank, and a few more.
 const KEPT_SETUPS: usize = 32;
 /// The automata that are remembered, over all sizes and lengths.

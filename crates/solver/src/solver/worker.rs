@@ -10,8 +10,8 @@ use crate::checkpoint::Checkpoint;
 use crate::crew::{BoardEnd, Job, Report, Returned, Task, Unit, UnitOutcome};
 use crate::deadline::Deadline;
 use crate::kernel::table_sum::SumName;
-use crate::kernel::with_kernel;
 use crate::memo::lock;
+use crate::pass::with_kernel_for;
 use crate::pass::{Endpoints, LimitMonitor};
 use crate::search::{Resources, Search};
 use crate::{Options, SolveError, SolveObserver};
@@ -119,9 +119,7 @@ impl Worker {
             return Err(SolveError::Mismatch(format!("the hash of the table {name}")));
         }
         let monitor = LimitMonitor::new(observer, Some(self.slice()), Some(unit.budget.saturating_mul(2)));
-        let waste = unit.plan.move_waste(&endpoints)?;
-        let space = unit.plan.space(&endpoints, &pruning, &waste);
-        Ok(with_kernel!(space, unit.plan.bound, |kernel| unit.run(&endpoints, kernel, &monitor)))
+        Ok(with_kernel_for!(unit.plan, &endpoints, &pruning, |kernel| unit.run(&endpoints, kernel, &monitor)))
     }
 
     fn slice(&self) -> Duration {

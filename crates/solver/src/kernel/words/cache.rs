@@ -3,30 +3,28 @@
 //! The terms' ranges of [indices](super::numbering) lie side by side in 32 bits. An index's low bits are its place in
 //! the cache, and its top byte is the tag that the word carries above its own 24 bits. So each word shows by itself
 //! whose it is, and threads need no more than relaxed loads and stores.
-use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 use slidepdb_pdb::Error;
 use slidepdb_pdb::internal::Buffer;
-use slidepdb_puzzle::{Board, Symmetry, Tile};
+use slidepdb_puzzle::Symmetry;
 
 use super::BackEnd;
-use super::derive::{Deriver, WordSource};
 use super::numbering::Numbering;
-use super::portable::PortableReader;
+use super::source::WordSource;
 use crate::kernel::table_sum::Term;
 
 /// The bits of an index that a word carries. No index has them all clear, so a zeroed cache is empty.
 pub(super) const TAG: u32 = 0xff00_0000;
+/// A term's first index is a multiple of this, so that two bytes hold it.
+const RANGE_UNIT: u64 = 1 << 16;
 
 pub(crate) struct WordCache {
     /// They lie in `_memory`.
     words: &'static [AtomicU32],
     _memory: Buffer,
-    /// The number of places, less 1.
-    pub(super) mask: u32,
     pub(super) back_end: BackEnd,
 }
 
@@ -46,7 +44,7 @@ impl WordCache {
         // SAFETY: the mapping is page-aligned, does not move, and is reached through `words` alone, which is never lent
         // for longer than `self` is. Any bits are an `AtomicU32`.
         let words = unsafe { std::slice::from_raw_parts(memory.as_mut_ptr().cast(), memory.len() / 4) };
-        Ok(Self { words, _memory: memory, mask: places as u32 - 1, back_end })
+        Ok(Self { words, _memory: memory, back_end })
     }
 
     pub(super) fn words(&self) -> &[AtomicU32] {
@@ -55,13 +53,20 @@ impl WordCache {
 
     #[inline(always)]
     pub(super) fn place(&self, index: u32) -> &AtomicU32 {
-        &self.words[(index & self.mask) as usize]
+        &self.words[index as usize & (self.words.len() - 1)]
     }
 
     /// The word of `index`, if it has that.
     #[inline(always)]
     pub(super) fn get(&self, index: u32) -> Option<u32> {
         Some(self.place(index).load(Relaxed)).filter(|word| (word ^ index) & TAG == 0)
+    }
+
+    /// Keeps the `word` of `index`, and returns it.
+    #[inline(always)]
+    pub(super) fn insert(&self, index: u32, word: u32) -> u32 {
+        self.place(index).store(word | index & TAG, Relaxed);
+        word
     }
 }
 
@@ -70,25 +75,6 @@ pub(crate) struct TermWords {
     pub(super) cache: Arc<WordCache>,
     pub(super) first_index: u32,
     pub(super) source: WordSource,
-}
-
-impl TermWords {
-    /// The index of the placement that `board` has for the slots' `tiles`.
-    pub(super) fn index_of(&self, tiles: &[Tile], board: &Board) -> u32 {
-        let cell = |tile| board.tiles().iter().position(|other| other == tile).unwrap_or(0);
-        self.first_index + self.source.numbering.index_of(tiles.iter().map(cell))
-    }
-
-    /// The word of `index`.
-    pub(super) fn get(&self, index: u32) -> u32 {
-        self.cache.get(index).unwrap_or_else(|| {
-            let word = Cell::new(0);
-            let mut deriver = Deriver::new(PortableReader);
-            deriver.begin(self, index, &word);
-            deriver.finish();
-            word.get()
-        })
-    }
 }
 
 /// A cache, and the terms that have a range of indices in it.
@@ -118,10 +104,14 @@ impl CachedTerms {
         (term.table.info().hash(), term.view.symmetry())
     }
 
+    fn indices(term: &Term) -> u64 {
+        Numbering::indices(term.view.pattern()).next_multiple_of(RANGE_UNIT)
+    }
+
     /// Whether each of `terms` has indices or can get them.
     pub fn has_room_for<'a>(&self, terms: impl Iterator<Item = &'a Term>) -> bool {
         let new = terms.filter(|term| !self.terms.contains_key(&Self::key(term)));
-        self.next_index + new.map(|term| Numbering::indices(term.view.pattern())).sum::<u64>() <= 1 << 32
+        self.next_index + new.map(Self::indices).sum::<u64>() <= 1 << 32
     }
 
     /// The words of `term`. Searches of other boards share them.
@@ -135,7 +125,7 @@ impl CachedTerms {
         }
         let words =
             Arc::new(TermWords { cache: self.cache.clone(), first_index: self.next_index as u32, source: source()? });
-        self.next_index += Numbering::indices(term.view.pattern());
+        self.next_index += Self::indices(term);
         assert!(self.next_index <= 1 << 32, "the cache has no indices left");
         self.terms.insert(Self::key(term), words.clone());
         Ok(words)

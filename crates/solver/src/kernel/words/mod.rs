@@ -2,47 +2,50 @@
 //! and a child that is kept costs one load per sum.
 //!
 //! Bit `4 * slot + direction` of a word says whether the value rises when the blank goes in that direction, into the
-//! cell of that slot's tile. Nodes lie in *blocks*, a column for each of their fields, so that one vector instruction
+//! cell of that slot's tile. Nodes lie in *blocks*, a plane for each of their bytes, so that one vector instruction
 //! serves a whole block.
 mod cache;
-mod derive;
+mod misses;
 mod numbering;
 mod pool;
 mod portable;
+mod source;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod vector;
 
 use std::sync::Arc;
 
-use slidepdb_pdb::internal::MoveGraph;
+use arrayvec::ArrayVec;
+use slidepdb_pdb::internal::{MAX_WORD_TILES, MoveGraph};
 use slidepdb_puzzle::Direction;
 
 pub(crate) use self::cache::{CachedTerms, TermWords, WordCache};
-pub(crate) use self::derive::{WordOrigin, WordSource};
+use self::misses::Miss;
 use self::numbering::Numbering;
-use self::pool::{ColumnPool, WordsNode, column};
+use self::pool::{PlanePool, WordsNode, plane};
+pub(crate) use self::source::{WordOrigin, WordSource};
 use super::{Expansion, Kernel, PADDED};
 use crate::KernelChoice;
-use crate::kernel::space::{Limits, SearchSpace};
+use crate::kernel::space::{Estimate, Limits, SearchSpace};
 use crate::kernel::table_sum::TableSum;
 use crate::kernel::waste::Borders;
 
-/// The most terms in a sum.
+/// The most sums, and the most terms in a sum.
+const MOST_SUMS: usize = 4;
 const SUM_TERMS: usize = 4;
-/// Depths are bytes. So are detours, and their differences from their limits: a sum's count starts at half what its
-/// estimate lacks of the best, below 0, and is limited to half what the best lacks of the bound.
+/// Depths are bytes. So are detours: a sum's count starts at half what its estimate lacks of the best, below 0, and is
+/// limited to half what the best lacks of the bound.
 const MAX_BOUND: usize = 250;
 const MAX_DETOURS: i16 = MAX_BOUND as i16 / 2;
 /// The most parents in a batch.
-const BATCH: usize = 256;
+const BATCH: usize = 512;
 
 /// Whether these sums could be searched by move words.
 pub(crate) fn words_can_hold(ahead: &[TableSum], behind: &[TableSum]) -> bool {
-    let sums_fit = if behind.is_empty() { ahead.len() <= 4 } else { ahead.len() <= 2 && behind.len() <= 2 };
     let fits = |sum: &TableSum| {
         sum.terms.len() <= SUM_TERMS && sum.terms.iter().all(|term| MoveGraph::serves(term.table.spec()))
     };
-    sums_fit && ahead.iter().chain(behind).all(fits)
+    ahead.len() + behind.len() <= MOST_SUMS && ahead.iter().chain(behind).all(fits)
 }
 
 /// The instructions that expand nodes.
@@ -51,8 +54,6 @@ pub(crate) enum BackEnd {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(vector::HasAvx2),
-    #[cfg(target_arch = "x86_64")]
-    Avx512(vector::HasAvx512),
     #[cfg(target_arch = "aarch64")]
     Neon(vector::HasNeon),
 }
@@ -63,9 +64,7 @@ impl BackEnd {
         match choice {
             KernelChoice::PortableWords => Self::Portable,
             #[cfg(target_arch = "x86_64")]
-            _ => (vector::HasAvx512::detect().filter(|_| choice != KernelChoice::Avx2Words).map(Self::Avx512))
-                .or(vector::HasAvx2::detect().map(Self::Avx2))
-                .unwrap_or(Self::Portable),
+            _ => vector::HasAvx2::detect().map_or(Self::Portable, Self::Avx2),
             #[cfg(target_arch = "aarch64")]
             _ => vector::HasNeon::detect().map_or(Self::Portable, Self::Neon),
             #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -77,95 +76,83 @@ impl BackEnd {
     fn width(self) -> usize {
         match self {
             Self::Portable => 1,
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2(_) => 8,
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => 16,
-            #[cfg(target_arch = "aarch64")]
-            Self::Neon(_) => 8,
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+            _ => vector::LANES,
         }
     }
 }
 
 /// One sum's terms, and what each tile is to them.
-#[derive(Clone)]
 struct SumWords<'a> {
-    terms: [&'a TermWords; SUM_TERMS],
-    /// Each tile's role: its term in bits 4 and 5, and its slot in the bits below.
+    terms: ArrayVec<&'a TermWords, SUM_TERMS>,
+    /// By term and slot. The blank stands for a tile that is not there.
+    tiles: [[u8; MAX_WORD_TILES]; SUM_TERMS],
+    /// By tile: its slot in the high four bits, and its term in the low four.
     roles: [u8; PADDED],
-    /// Each tile's role: its term in bits 4 and 5, which byte of the word has its bits below those, and which half in
-    /// bit 6.
-    #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
-    judges: [u8; PADDED],
+    /// By term, what a detour adds to the waste.
+    detour_wastes: [u8; 16],
     /// Whether it is the falling moves that are detours.
     looks_back: bool,
 }
 
+impl<'a> SumWords<'a> {
+    /// `None` unless all its terms have their words in `cache`. `wastes` has what a detour of each tile adds, if any.
+    fn new(
+        (estimate, looks_ahead): (&'a Estimate, bool),
+        wastes: Option<&[u8; PADDED]>,
+        cache: &Arc<WordCache>,
+    ) -> Option<Self> {
+        let (tiles, roles) = ([[0; MAX_WORD_TILES]; SUM_TERMS], [0; PADDED]);
+        let mut sum = Self { terms: ArrayVec::new(), tiles, roles, detour_wastes: [0; 16], looks_back: !looks_ahead };
+        for (term, number) in estimate.sum.terms.iter().zip(0..) {
+            sum.terms.push(term.words.as_deref().filter(|words| Arc::ptr_eq(&words.cache, cache))?);
+            for (&tile, slot) in term.view.tiles().iter().zip(0..) {
+                sum.tiles[usize::from(number)][usize::from(slot)] = tile as u8;
+                sum.roles[usize::from(tile)] = slot << 4 | number;
+                sum.detour_wastes[usize::from(number)] = wastes.map_or(0, |by_tile| by_tile[usize::from(tile)]);
+            }
+        }
+        Some(sum)
+    }
+}
+
 pub(crate) struct WordsKernel<'a> {
     space: SearchSpace<'a>,
-    /// The sums that a node has columns for: two or four. Spare sums repeat the first.
-    sum_count: usize,
     cache: &'a WordCache,
-    sums: [SumWords<'a>; 4],
+    sums: ArrayVec<SumWords<'a>, MOST_SUMS>,
+    /// The number of cells, which is one more than the highest tile.
+    cells: usize,
     /// By direction, what a move adds to the blank's cell, wrapping.
-    steps: [u32; 8],
-    numbering: &'a Numbering,
-    /// The [weights](Numbering::weights) of the slots.
-    weights: [u32; 8],
+    steps: [u8; 4],
+    numbering: Numbering,
     borders: Borders,
-    root: WordsNode,
 }
 
 impl<'a> WordsKernel<'a> {
     /// `None` unless all terms have their move words in one cache, and everything fits.
     pub fn new(space: SearchSpace<'a>, bound: usize) -> Option<Self> {
-        let cache = &space.ahead[0].sum.terms[0].words.as_ref()?.cache;
-        let mut terms = space.sums().flat_map(|(estimate, _)| &estimate.sum.terms);
-        let sum_count = match (space.ahead.len(), space.behind.len()) {
-            (..=2, 0) => 2,
-            (..=4, 0) | (2, 2) => 4,
-            _ => return None,
-        };
-        if bound > MAX_BOUND || !terms.all(|term| term.words.as_ref().is_some_and(|its| Arc::ptr_eq(&its.cache, cache)))
-        {
+        let (cache, size) = (&space.ahead[0].sum.terms[0].words.as_ref()?.cache, space.from.size());
+        if bound > MAX_BOUND || space.sum_count() > MOST_SUMS {
             return None;
         }
-
-        let (size, mut root) = (space.from.size(), WordsNode::root(&space));
-        let sums: [SumWords<'a>; 4] = std::array::from_fn(|sum| {
-            let (estimate, looks_ahead) = space.sums().nth(sum).unwrap_or((&space.ahead[0], true));
-            let terms = std::array::from_fn(|term| {
-                estimate.sum.terms[term % estimate.sum.terms.len()].words.as_deref().expect("all terms have words")
-            });
-            let (mut roles, mut judges) = ([0; PADDED], [0; PADDED]);
-            for (number, (term, words)) in estimate.sum.terms.iter().zip(terms).enumerate() {
-                for (&tile, slot) in term.view.tiles().iter().zip(0..) {
-                    roles[usize::from(tile)] = (number as u8) << 4 | slot;
-                    judges[usize::from(tile)] = (slot % 2) << 6 | (number as u8) << 4 | (slot / 2);
-                }
-                if sum < sum_count {
-                    let index = words.index_of(term.view.tiles(), space.from);
-                    (root.0[column::index(sum, number)], root.0[column::word(sum, number)]) = (index, words.get(index));
-                }
-            }
-            SumWords { terms, roles, judges, looks_back: !looks_ahead }
-        });
-        let steps = std::array::from_fn(|direction| size.step(Direction::ALL[direction % 4]) as u32);
-        let (numbering, borders) = (&sums[0].terms[0].source.numbering, Borders::new(size));
-        Some(Self { space, sum_count, cache, sums, steps, numbering, weights: numbering.weights(), borders, root })
+        let sums =
+            space.sums().zip(0..).map(|(sum, number)| SumWords::new(sum, space.waste.detours.get(number), cache));
+        let sums = sums.collect::<Option<_>>()?;
+        let steps = Direction::ALL.map(|direction| size.step(direction) as u8);
+        let (numbering, borders) = (Numbering::new(size), Borders::new(size));
+        Some(Self { space, cache, sums, cells: size.cells(), steps, numbering, borders })
     }
 
-    /// The most detours in each sum, as a node's bytes hold them.
+    /// The most detours in `sum`, as a node's byte holds them.
     #[inline(always)]
-    fn detour_limits(limits: &Limits) -> [i8; 4] {
-        let most = |sum: usize| limits.detours[sum].clamp(-1, MAX_DETOURS) as i8;
-        [most(0), most(1), most(2), most(3)]
+    fn most_detours(limits: &Limits, sum: usize) -> i8 {
+        limits.detours[sum].clamp(-1, MAX_DETOURS) as i8
     }
 }
 
 impl Kernel for WordsKernel<'_> {
     type Node = WordsNode;
-    type Pool = ColumnPool;
+    type Pool = PlanePool;
     const BATCH: usize = BATCH;
 
     fn space(&self) -> &SearchSpace<'_> {
@@ -173,22 +160,35 @@ impl Kernel for WordsKernel<'_> {
     }
 
     fn root(&self) -> WordsNode {
-        self.root
+        let (space, mut root) = (&self.space, WordsNode([0; plane::OF_A_NODE]));
+        root.0[plane::BLANK] = space.from.blank() as u8;
+        root.set_bytes(plane::WASTE, (space.waste.marked(0, 0) as i16).to_le_bytes());
+        root.set_bytes(plane::STATE, space.automaton.start(space.from.blank()).to_le_bytes());
+        for (tile, cell) in space.from.cells_of_tiles().into_iter().enumerate().skip(1) {
+            root.0[plane::CELLS + tile] = self.numbering.codes[cell];
+        }
+        let mut misses = Vec::new();
+        for (sum, detours) in space.root_detours().enumerate() {
+            root.0[plane::detours(sum)] = detours as u8;
+            misses.extend((0..self.sums[sum].terms.len()).map(|term| Miss::new((0, 0), sum, term)));
+        }
+        let mut block = [[0]; plane::OF_A_BLOCK];
+        root.fill(&mut block);
+        misses::fetch(self, std::slice::from_mut(&mut block), &misses);
+        WordsNode::alone_in(&block)
     }
 
-    fn pool(&self) -> ColumnPool {
-        ColumnPool::new(self.cache.back_end.width(), column::count(self.sum_count))
+    fn pool(&self) -> PlanePool {
+        PlanePool::new(self.cache.back_end.width(), self.sums.len())
     }
 
-    fn expand(&self, limits: &Limits, pool: &mut ColumnPool, parents: &[u32], free: &[u32]) -> Expansion {
+    fn expand(&self, limits: &Limits, pool: &mut PlanePool, parents: &[u32], free: &[u32]) -> Expansion {
         match self.cache.back_end {
             BackEnd::Portable => portable::expand(self, limits, pool, parents, free),
             #[cfg(target_arch = "x86_64")]
             BackEnd::Avx2(avx2) => avx2.expand(self, limits, pool, parents, free),
-            #[cfg(target_arch = "x86_64")]
-            BackEnd::Avx512(avx512) => avx512.expand(self, limits, pool, parents, free),
             #[cfg(target_arch = "aarch64")]
-            BackEnd::Neon(neon) => neon.expand(self, limits, pool, parents, free),
+            BackEnd::Neon(neon) => vector::expand::<vector::Neon>(neon, self, limits, pool, [parents, free]),
         }
     }
 }

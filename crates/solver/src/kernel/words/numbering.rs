@@ -1,115 +1,75 @@
-//! Numbers a pattern's placements so that a move adds a constant to the *index*, and mostly stays nearby.
+//! Numbers a pattern's placements so that a move mostly leads to a nearby *index*, which saves address translations.
 //!
-//! The board is cut into areas of equal size. An index has a low digit for each tile, its place within its area, and
-//! above those a high digit for each tile, its area. On 5x5 the areas are pentominoes, and about half of all moves stay
-//! within one, which saves address translations. Any other board is one area.
+//! The board is cut into areas of five cells. An index has a low digit for each tile, its place within its area, and
+//! above those a high digit for each tile, its area. So a move within an area changes only a low digit.
 use slidepdb_pdb::Pattern;
 use slidepdb_pdb::internal::MAX_WORD_TILES;
 use slidepdb_puzzle::Size;
 
 use crate::kernel::PADDED;
 
-/// The pentomino of each cell of 5x5.
+/// The cells of an area.
+pub(super) const PLACES: u32 = 5;
+/// What the lowest high digit counts.
+pub(super) const AREA_UNIT: u32 = PLACES.pow(MAX_WORD_TILES as u32);
+/// Arrays by [code](Numbering::codes) have this length.
+pub(super) const CODES: usize = 128;
+/// The areas of 5x5, which hold 24 of its 40 pairs of neighbours. Other boards are cut in reading order.
 const PENTOMINOES: [u8; 25] = [0, 0, 0, 1, 1, 0, 0, 4, 1, 1, 2, 4, 4, 4, 1, 2, 2, 4, 3, 3, 2, 2, 3, 3, 3];
 
-#[derive(Clone)]
 pub(super) struct Numbering {
-    /// The base of the digits. It is odd, so that moves do not lead to the same sets of the processor's caches.
-    base: Divisor,
-    /// What the lowest high digit counts.
-    area_unit: Divisor,
-    /// By cell, what a tile there adds to the index if its digits are the lowest.
-    pub units: [u16; 64],
-    /// The cell of each area and place.
-    cells: [u8; PADDED],
+    /// The number of areas, which is the base of the high digits.
+    pub areas: u32,
+    /// By cell: its area in the high four bits, and its place in the low four. The first cell has 0.
+    pub codes: [u8; PADDED],
 }
 
 impl Numbering {
     pub fn new(size: Size) -> Self {
-        let base = Self::base(size);
-        let area_unit = if Self::has_areas(size) { base.pow(MAX_WORD_TILES as u32) } else { u32::MAX };
-        let (mut units, mut cells, mut filled) = ([0; 64], [0; PADDED], [0; 5]);
-        for cell in 0..size.cells() {
-            let area = if Self::has_areas(size) { PENTOMINOES[cell].into() } else { 0 };
-            let place = &mut filled[area as usize];
-            (units[cell], cells[(area * base + *place) as usize]) = ((*place + area * area_unit) as u16, cell as u8);
-            *place += 1;
+        let (mut codes, mut filled) = ([0; PADDED], [0; 5]);
+        for (cell, code) in (0..).zip(&mut codes[..size.cells()]) {
+            let is_square = (size.width(), size.height()) == (5, 5);
+            let area = if is_square { PENTOMINOES[usize::from(cell)] } else { cell / PLACES as u8 };
+            *code = area << 4 | filled[usize::from(area)];
+            filled[usize::from(area)] += 1;
         }
-        Self { base: Divisor::new(base), area_unit: Divisor::new(area_unit), units, cells }
-    }
-
-    fn has_areas(size: Size) -> bool {
-        (size.width(), size.height()) == (5, 5)
-    }
-
-    fn base(size: Size) -> u32 {
-        if Self::has_areas(size) { 5 } else { size.cells() as u32 | 1 }
+        Self { areas: (size.cells() as u32).div_ceil(PLACES), codes }
     }
 
     /// All indices of `pattern` are below this.
     pub fn indices(pattern: Pattern) -> u64 {
-        let low_digits = if Self::has_areas(pattern.size()) { MAX_WORD_TILES } else { 0 };
-        u64::from(Self::base(pattern.size())).pow((low_digits + pattern.tile_count()) as u32)
+        u64::from(AREA_UNIT * Self::new(pattern.size()).areas.pow(pattern.tile_count() as u32))
     }
 
-    /// How many times its unit a tile's cell counts, by the tile's slot.
-    pub fn weights(&self) -> [u32; 8] {
-        std::array::from_fn(|slot| self.base.value.wrapping_pow(slot as u32))
-    }
-
-    /// The index of the placement with these `cells`, by slot.
-    pub fn index_of(&self, cells: impl Iterator<Item = usize>) -> u32 {
-        cells.zip(self.weights()).map(|(cell, weight)| u32::from(self.units[cell]) * weight).sum()
-    }
-
-    /// The cells of the placement with `index`, by slot. They go on beyond the pattern's tiles.
+    /// The index of the placement whose cells have these `codes`, by slot. Slots beyond the pattern's have 0.
     #[inline(always)]
-    pub fn cells_of(&self, index: u32) -> impl Iterator<Item = usize> {
-        let (mut areas, mut places) = self.area_unit.divide(index);
-        std::iter::repeat_with(move || {
-            let (area, place);
-            ((areas, area), (places, place)) = (self.base.divide(areas), self.base.divide(places));
-            self.cells[(area * self.base.value + place) as usize % PADDED].into()
-        })
-    }
-}
-
-/// Divides by a multiplication.
-#[derive(Clone, Copy)]
-struct Divisor {
-    value: u32,
-    /// 2⁶⁴ over the value, rounded up. A product with it divides any 32 bits exactly.
-    reciprocal: u64,
-}
-
-impl Divisor {
-    fn new(value: u32) -> Self {
-        Self { value, reciprocal: u64::MAX / u64::from(value) + 1 }
-    }
-
-    /// The quotient and the remainder.
-    #[inline(always)]
-    fn divide(self, number: u32) -> (u32, u32) {
-        let quotient = ((u128::from(self.reciprocal) * u128::from(number)) >> 64) as u32;
-        (quotient, number - quotient * self.value)
+    pub fn index_of(&self, codes: [u8; MAX_WORD_TILES]) -> u32 {
+        let (places, areas) = codes.iter().rev().fold((0, 0), |(places, areas), &code| {
+            (places * PLACES + u32::from(code & 15), areas * self.areas + u32::from(code >> 4))
+        });
+        places + AREA_UNIT * areas
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use slidepdb_puzzle::Random;
+    use rustc_hash::FxHashSet;
+    use slidepdb_pdb::Partition;
+    use slidepdb_puzzle::Goal;
 
     use super::*;
 
     #[test]
-    fn an_index_gives_its_placement_back() {
-        let mut random = Random::new(1);
+    fn each_placement_has_an_index_of_its_own_within_the_range() {
         for size in ["5x5", "4x4", "6x4", "2x3"].map(|size| size.parse::<Size>().unwrap()) {
-            let numbering = Numbering::new(size);
-            for tiles in (0..1000).map(|round| 1 + round % MAX_WORD_TILES) {
-                let cells: Vec<usize> = (0..tiles).map(|_| random.below(size.cells())).collect();
-                let index = numbering.index_of(cells.iter().copied());
-                assert!(numbering.cells_of(index).take(tiles).eq(cells), "{size}, {index}");
+            let goal = Goal::First.board(size).unwrap();
+            let pattern = Partition::parse(&goal, "1-4").unwrap().all_patterns()[0];
+            let (numbering, cells) = (Numbering::new(size), size.cells());
+            let mut seen = FxHashSet::default();
+            for number in 0..cells.pow(4) {
+                let code = |slot: usize| numbering.codes[number / cells.pow(slot as u32) % cells];
+                let index = numbering.index_of([code(0), code(1), code(2), code(3), 0, 0]);
+                assert!(u64::from(index) < Numbering::indices(pattern) && seen.insert(index), "{size}, {number}");
             }
         }
     }

@@ -1,149 +1,149 @@
-//! The nodes of the move-words kernel: alone, and in blocks of columns.
+//! The nodes of the move-words kernel: alone, and in blocks of planes.
 use bytemuck::{Pod, Zeroable};
 
-use crate::kernel::space::SearchSpace;
+use super::misses::Miss;
 use crate::kernel::{Node, Pool};
 
-/// The fields of a node, each 32 bits.
-pub(super) mod column {
-    use crate::kernel::words::SUM_TERMS;
+/// The bytes of a node. A block has a *plane* for each, with that byte of all its nodes. Numbers of several bytes have
+/// the lowest first.
+pub(super) mod plane {
+    use crate::kernel::words::{MOST_SUMS, SUM_TERMS};
 
-    /// A byte for the blank's cell, a byte for the depth, and two for the [waste](crate::kernel::Node::waste).
-    pub const PLACE: usize = 0;
-    /// A byte a sum: its [detours](crate::kernel::Node::detours).
-    pub const DETOURS: usize = 1;
-    /// The automaton's state.
-    pub const STATE: usize = 2;
-    /// The trail takes two columns, the low half first.
-    pub const TRAIL: usize = 3;
-    /// Five columns: bit `c` of the `b`th is bit `b` of the tile in cell `c`.
-    pub const BOARD: usize = 5;
-    pub const TILE_BITS: usize = 5;
-    pub const MOST: usize = count(4);
+    /// The blank's cell.
+    pub const BLANK: usize = 0;
+    pub const DEPTH: usize = 1;
+    /// Two bytes of [waste](crate::kernel::Node::waste).
+    pub const WASTE: usize = 2;
+    /// Four bytes of the automaton's state.
+    pub const STATE: usize = 4;
+    /// Eight bytes of trail.
+    pub const TRAIL: usize = 8;
+    /// By tile, the [code](crate::kernel::words::Numbering::codes) of its cell. The blank has 0.
+    pub const CELLS: usize = 16;
+    pub const MOST_TILES: usize = 25;
+    pub const WORD_BYTES: usize = 3;
+    pub const OF_A_NODE: usize = detours(MOST_SUMS);
+    /// A block has some more planes, for a vector back end's verdicts on its nodes' moves.
+    pub const OF_A_BLOCK: usize = OF_A_NODE + 12;
 
-    /// The columns of a node with that many `sums`.
-    pub const fn count(sums: usize) -> usize {
-        index(sums, 0)
-    }
-
-    /// A term's place in the cache.
-    pub const fn index(sum: usize, term: usize) -> usize {
-        BOARD + TILE_BITS + 2 * SUM_TERMS * sum + term
+    /// A sum's [detours](crate::kernel::Node::detours), which can be negative. Its words follow.
+    pub const fn detours(sum: usize) -> usize {
+        CELLS + MOST_TILES + sum * (1 + SUM_TERMS * WORD_BYTES)
     }
 
     pub const fn word(sum: usize, term: usize) -> usize {
-        index(sum, term) + SUM_TERMS
+        detours(sum) + 1 + term * WORD_BYTES
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct WordsNode(pub(super) [u32; column::MOST]);
+pub(crate) struct WordsNode(pub(super) [u8; plane::OF_A_NODE]);
 
 impl WordsNode {
-    /// The root of `space`, without its indices and words.
-    pub(super) fn root(space: &SearchSpace<'_>) -> Self {
-        let (mut fields, mut detours, blank) = ([0; column::MOST], [0; 4], space.from.blank());
-        let with_spares = space.root_detours().chain(space.root_detours().take(1).flat_map(std::iter::repeat));
-        detours.iter_mut().zip(with_spares).for_each(|(count, start)| *count = start as u8);
-        fields[column::PLACE] = place(blank as u8, 0, space.waste.marked(0, 0));
-        fields[column::DETOURS] = u32::from_le_bytes(detours);
-        fields[column::STATE] = space.automaton.start(blank);
-        for (cell, &tile) in space.from.tiles().iter().enumerate() {
-            (0..column::TILE_BITS).for_each(|bit| fields[column::BOARD + bit] |= u32::from(tile >> bit & 1) << cell);
-        }
-        Self(fields)
+    #[inline(always)]
+    pub(super) fn alone_in(block: &Block<1>) -> Self {
+        Self(*block.as_flattened().first_chunk().expect("a block has a node's planes"))
     }
-}
 
-/// The field [`column::PLACE`].
-#[inline(always)]
-pub(super) fn place(blank: u8, depth: u8, waste: i32) -> u32 {
-    u32::from(blank) | u32::from(depth) << 8 | (waste << 16) as u32
-}
+    /// Makes this the one node of `block`.
+    #[inline(always)]
+    pub(super) fn fill(&self, block: &mut Block<1>) {
+        block.as_flattened_mut()[..plane::OF_A_NODE].copy_from_slice(&self.0);
+    }
 
-/// Counts of detours can be negative.
-#[inline(always)]
-pub(super) fn signed_bytes(field: u32) -> [i8; 4] {
-    bytemuck::cast(field)
-}
+    #[inline(always)]
+    pub(super) fn bytes<const COUNT: usize>(&self, first: usize) -> [u8; COUNT] {
+        std::array::from_fn(|byte| self.0[first + byte])
+    }
 
-/// The tile in `cell`, from a node's `fields`.
-#[inline(always)]
-pub(super) fn tile_at(fields: &[u32], cell: u32) -> u32 {
-    (0..column::TILE_BITS).map(|bit| (fields[column::BOARD + bit] >> cell & 1) << bit).sum()
+    #[inline(always)]
+    pub(super) fn set_bytes<const COUNT: usize>(&mut self, first: usize, bytes: [u8; COUNT]) {
+        self.0[first..][..COUNT].copy_from_slice(&bytes);
+    }
 }
 
 impl Node for WordsNode {
-    type Key = [u32; column::TILE_BITS];
+    type Key = [u8; plane::MOST_TILES];
 
     fn key(&self) -> Self::Key {
-        std::array::from_fn(|bit| self.0[column::BOARD + bit])
+        self.bytes(plane::CELLS)
     }
 
-    fn tile(&self, cell: usize) -> usize {
-        tile_at(&self.0, cell as u32) as usize
+    fn tile_moved_since(&self, parent: &Self) -> usize {
+        std::iter::zip(self.key(), parent.key()).position(|(now, before)| now != before).unwrap_or(0)
     }
 
     fn depth(&self) -> usize {
-        self.0[column::PLACE].to_le_bytes()[1].into()
+        self.0[plane::DEPTH].into()
     }
 
     fn detours(&self, sum: usize) -> i32 {
-        signed_bytes(self.0[column::DETOURS])[sum].into()
+        self.0[plane::detours(sum)].cast_signed().into()
     }
 
     fn blank(&self) -> usize {
-        self.0[column::PLACE].to_le_bytes()[0].into()
+        self.0[plane::BLANK].into()
     }
 
     fn waste(&self) -> i32 {
-        self.0[column::PLACE] as i32 >> 16
+        i16::from_le_bytes(self.bytes(plane::WASTE)).into()
     }
 
     fn trail(&self) -> u64 {
-        u64::from(self.0[column::TRAIL + 1]) << 32 | u64::from(self.0[column::TRAIL])
+        u64::from_le_bytes(self.bytes(plane::TRAIL))
     }
 
     fn set_trail(&mut self, trail: u64) {
-        (self.0[column::TRAIL], self.0[column::TRAIL + 1]) = (trail as u32, (trail >> 32) as u32);
+        self.set_bytes(plane::TRAIL, trail.to_le_bytes());
     }
 }
 
 /// A cache line.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Line([u32; 16]);
+struct Line([u8; 64]);
 
-/// Blocks of `width` nodes. A block's unused places hold copies of its nodes, whose state refuses every move.
-pub(crate) struct ColumnPool {
+/// The planes of `WIDTH` nodes. Those that no node has taken refuse every move by their state.
+pub(super) type Block<const WIDTH: usize> = [[u8; WIDTH]; plane::OF_A_BLOCK];
+
+pub(crate) struct PlanePool {
     width: usize,
-    columns: usize,
-    pub(super) lines: Vec<Line>,
+    /// The planes that its nodes use, which are the first.
+    planes: usize,
+    lines: Vec<Line>,
     /// The number of nodes in each block.
-    pub(super) lens: Vec<u8>,
-    /// Space for what a back end hands from one step of a batch to the next.
-    #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(dead_code))]
-    pub(super) scratch: Vec<Line>,
+    lens: Vec<u8>,
+    /// Space for the misses of a batch.
+    misses: Vec<Miss>,
 }
 
-impl ColumnPool {
-    pub(super) fn new(width: usize, columns: usize) -> Self {
-        Self { width, columns, lines: Vec::new(), lens: Vec::new(), scratch: Vec::new() }
+impl PlanePool {
+    /// An empty pool, for blocks of `width` nodes with that many `sums`.
+    pub(super) fn new(width: usize, sums: usize) -> Self {
+        Self { width, planes: plane::detours(sums), lines: Vec::new(), lens: Vec::new(), misses: Vec::new() }
     }
 
-    fn fields(&self, block: u32) -> std::ops::Range<usize> {
-        let fields = self.columns * self.width;
-        block as usize * fields..(block as usize + 1) * fields
+    /// The blocks, which must have that `WIDTH`, the number of nodes in each, and an empty list of misses.
+    #[inline(always)]
+    pub(super) fn parts<const WIDTH: usize>(&mut self) -> (&mut [Block<WIDTH>], &mut [u8], &mut Vec<Miss>) {
+        self.misses.clear();
+        let blocks = bytemuck::cast_slice_mut::<_, u8>(&mut self.lines).as_chunks_mut().0.as_chunks_mut().0;
+        (blocks, &mut self.lens, &mut self.misses)
+    }
+
+    fn bytes_of(&self, block: u32) -> std::ops::Range<usize> {
+        let first = block as usize * plane::OF_A_BLOCK * self.width;
+        first..first + self.planes * self.width
     }
 }
 
-impl Pool<WordsNode> for ColumnPool {
+impl Pool<WordsNode> for PlanePool {
     fn width(&self) -> usize {
         self.width
     }
 
     fn grow(&mut self, blocks: usize) {
-        self.lines.resize((blocks * self.columns * self.width).div_ceil(16), Line::zeroed());
+        self.lines.resize((blocks * plane::OF_A_BLOCK * self.width).div_ceil(size_of::<Line>()), Line::zeroed());
         self.lens.resize(blocks, 0);
     }
 
@@ -152,22 +152,22 @@ impl Pool<WordsNode> for ColumnPool {
     }
 
     fn get(&self, block: u32, place: usize) -> WordsNode {
-        let (fields, mut node) = (&bytemuck::cast_slice(&self.lines)[self.fields(block)], [0; column::MOST]);
-        node.iter_mut().zip(fields.chunks_exact(self.width)).for_each(|(field, column)| *field = column[place]);
+        let (bytes, mut node) = (&bytemuck::cast_slice(&self.lines)[self.bytes_of(block)], [0; plane::OF_A_NODE]);
+        node.iter_mut().zip(bytes.chunks_exact(self.width)).for_each(|(byte, plane)| *byte = plane[place]);
         WordsNode(node)
     }
 
     fn last_depth(&self, block: u32) -> usize {
-        let place = self.fields(block).start + column::PLACE * self.width + self.len(block) - 1;
-        bytemuck::cast_slice::<_, u32>(&self.lines)[place].to_le_bytes()[1].into()
+        let place = self.bytes_of(block).start + plane::DEPTH * self.width + self.len(block) - 1;
+        bytemuck::cast_slice::<_, u8>(&self.lines)[place].into()
     }
 
     fn set(&mut self, block: u32, nodes: &[WordsNode]) {
-        let range = self.fields(block);
-        let columns = bytemuck::cast_slice_mut::<_, u32>(&mut self.lines)[range].chunks_exact_mut(self.width);
-        for (number, column) in columns.enumerate() {
-            column.fill(if number == column::STATE { 0 } else { nodes[0].0[number] });
-            column.iter_mut().zip(nodes).for_each(|(field, node)| *field = node.0[number]);
+        let range = self.bytes_of(block);
+        let bytes = &mut bytemuck::cast_slice_mut::<_, u8>(&mut self.lines)[range];
+        bytes[plane::STATE * self.width..][..self.width].fill(0);
+        for (place, node) in nodes.iter().enumerate() {
+            bytes.chunks_exact_mut(self.width).zip(&node.0).for_each(|(plane, &byte)| plane[place] = byte);
         }
         self.lens[block as usize] = nodes.len() as u8;
     }

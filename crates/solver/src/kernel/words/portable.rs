@@ -1,118 +1,89 @@
 //! The move-words kernel in plain code, for any processor. A block is one node.
-use std::cell::Cell;
-
-use arrayvec::ArrayVec;
-use slidepdb_pdb::internal::TileMove;
-
-use super::derive::{Deriver, Entries, Located, MoveReader};
-use super::pool::{ColumnPool, column, place, signed_bytes, tile_at};
-use super::{BATCH, WordsKernel};
+use super::misses::{self, Miss};
+use super::numbering::CODES;
+use super::pool::{PlanePool, WordsNode, plane};
+use super::{MOST_SUMS, WordsKernel};
 use crate::kernel::pruning::Automaton;
 use crate::kernel::space::Limits;
-use crate::kernel::{Expansion, PADDED, prefetch};
-
-/// A child's word that is yet to be loaded: where the child's fields start, its sum and its term.
-type Pending = (u32, u8, u8);
+use crate::kernel::{Expansion, Node, PADDED, prefetch};
 
 pub(super) fn expand(
     kernel: &WordsKernel<'_>,
     limits: &Limits,
-    pool: &mut ColumnPool,
+    pool: &mut PlanePool,
     parents: &[u32],
     free: &[u32],
 ) -> Expansion {
-    let (space, columns, sums) = (&kernel.space, column::count(kernel.sum_count), &kernel.sums[..kernel.sum_count]);
-    let (fields, most) = (bytemuck::cast_slice_mut::<_, u32>(&mut pool.lines), WordsKernel::detour_limits(limits));
-    let mut pending = ArrayVec::<Pending, { 16 * BATCH }>::new();
-    let mut expansion = Expansion::default();
-    for start in parents.iter().map(|&parent| parent as usize * columns) {
-        let [blank, depth, ..] = fields[start + column::PLACE].to_le_bytes();
-        for direction in Automaton::allowed(fields[start + column::STATE]) {
-            let (parent, step) = (&fields[start..][..columns], kernel.steps[direction]);
-            let target = u32::from(blank).wrapping_add(step);
-            let tile = tile_at(parent, target);
-            let (mut waste, mut detours) = (parent[column::PLACE] as i32 >> 16, signed_bytes(parent[column::DETOURS]));
-            if space.has_waste() {
-                waste += space.waste.without_detours(&kernel.borders, blank.into(), direction, tile as usize);
-            }
-            for (number, sum) in sums.iter().enumerate() {
-                let role = usize::from(sum.roles[tile as usize % PADDED]);
-                let rises = parent[column::word(number, role >> 4)] >> (4 * (role % 8) + direction) & 1;
-                let is_detour = rises as u8 ^ u8::from(sum.looks_back);
-                detours[number] += is_detour as i8;
-                if space.has_waste() {
-                    waste += i32::from(is_detour * space.waste.detours[number][tile as usize % PADDED]);
-                }
-            }
+    let ((blocks, lens, misses), mut expansion) = (pool.parts::<1>(), Expansion::default());
+    let (mut pending, mut tiles) = (Vec::with_capacity(2 * MOST_SUMS * parents.len()), [0; CODES]);
+    for &parent in parents {
+        let parent = WordsNode::alone_in(&blocks[parent as usize]);
+        for (tile, &code) in (1..).zip(&parent.0[plane::CELLS..][1..kernel.cells]) {
+            tiles[usize::from(code) % CODES] = tile;
+        }
+        for direction in Automaton::allowed(u32::from_le_bytes(parent.bytes(plane::STATE))) {
             expansion.generated += 1;
-            let (below, ramp) = (usize::from(depth) + 1, limits.ramp.at(usize::from(depth) + 1));
-            let is_within = detours.iter().zip(most).all(|(&count, most)| i32::from(count) <= ramp.min(most.into()));
-            if !is_within || waste > limits.most_waste(space, below) {
-                continue;
-            }
-
-            let block = free[expansion.kept] as usize;
-            (pool.lens[block], expansion.kept) = (1, expansion.kept + 1);
-            fields.copy_within(start..start + columns, block * columns);
-            let child = &mut fields[block * columns..][..columns];
-            child[column::PLACE] = place(target as u8, depth + 1, space.waste.marked(waste, below));
-            child[column::DETOURS] = bytemuck::cast(detours);
-            child[column::STATE] = space.automaton.next(child[column::STATE])[direction];
-            prefetch(space.automaton.next(child[column::STATE]));
-            let trail = limits.trail.step(depth.into(), direction);
-            child[column::TRAIL] += trail as u32;
-            child[column::TRAIL + 1] += (trail >> 32) as u32;
-            (0..column::TILE_BITS)
-                .for_each(|bit| child[column::BOARD + bit] ^= (tile >> bit & 1) * (1 << blank | 1 << target));
-            let [before, after] = [target, blank.into()].map(|cell| kernel.numbering.units[cell as usize % PADDED]);
-            let change = u32::from(after).wrapping_sub(before.into());
-            for (number, sum) in sums.iter().enumerate() {
-                let role = sum.roles[tile as usize % PADDED];
-                let index = &mut child[column::index(number, usize::from(role >> 4))];
-                *index = index.wrapping_add(change.wrapping_mul(kernel.weights[usize::from(role % 8)]));
-                prefetch(kernel.cache.place(*index));
-                pending.push(((block * columns) as u32, number as u8, role >> 4));
+            let target = parent.0[plane::BLANK].wrapping_add(kernel.steps[direction]);
+            let tile = tiles[usize::from(kernel.numbering.codes[usize::from(target) % PADDED]) % CODES];
+            let Some(child) = child(kernel, limits, &parent, direction, tile) else { continue };
+            let block = free[expansion.kept];
+            child.fill(&mut blocks[block as usize]);
+            (lens[block as usize], expansion.kept) = (1, expansion.kept + 1);
+            for (number, sum) in kernel.sums[..kernel.space.sums_read_at(child.depth())].iter().enumerate() {
+                let changed = Miss::new((block, 0), number, usize::from(sum.roles[tile % PADDED] % 16));
+                let (_, index) = changed.placement(kernel, blocks);
+                prefetch(kernel.cache.place(index));
+                pending.push((changed, index));
             }
         }
     }
-    load_words(kernel, fields, &pending);
+    for &(changed, index) in &pending {
+        match kernel.cache.get(index) {
+            Some(word) => changed.mend(blocks, word),
+            None => misses.push(changed),
+        }
+    }
+    misses::fetch(kernel, blocks, misses);
     expansion
 }
 
-fn load_words(kernel: &WordsKernel<'_>, fields: &mut [u32], pending: &[Pending]) {
-    let (fields, mut deriver) = (Cell::from_mut(fields).as_slice_of_cells(), Deriver::new(PortableReader));
-    for &(start, sum, term) in pending {
-        let (child, sum, term) = (&fields[start as usize..], sum.into(), term.into());
-        let (index, asker) = (child[column::index(sum, term)].get(), &child[column::word(sum, term)]);
-        if let Some(word) = kernel.cache.get(index) {
-            asker.set(word);
-            continue;
-        }
-        if deriver.is_full() {
-            deriver.finish();
-        }
-        deriver.begin(kernel.sums[sum].terms[term], index, asker);
+/// The node after `tile` has slid, with its parent's words. `None` if it is beyond the limits.
+#[inline(always)]
+fn child(
+    kernel: &WordsKernel<'_>,
+    limits: &Limits,
+    parent: &WordsNode,
+    direction: usize,
+    tile: usize,
+) -> Option<WordsNode> {
+    let (space, blank, depth) = (&kernel.space, parent.blank(), parent.depth() + 1);
+    let (mut waste, mut counts, mut is_within) = (parent.waste(), [0; MOST_SUMS], true);
+    let (read, ramp) = (space.sums_read_at(parent.depth()), limits.ramp.at(depth));
+    if space.has_waste() {
+        waste += space.waste.without_detours(&kernel.borders, blank, direction, tile);
     }
-    deriver.finish();
-}
-
-pub(super) struct PortableReader;
-
-impl MoveReader for PortableReader {
-    fn find_entries(&self, located: &Located<'_>, entries: &mut Entries) {
-        for (step, entry) in located.moves.moves().iter().zip(entries) {
-            *entry =
-                located.bit(located.orders_after[step.get(TileMove::RANKS) as usize].into(), step.get(TileMove::NODE));
-            prefetch(located.bytes.as_ptr().wrapping_add(*entry as usize / 8));
-        }
+    for ((number, sum), count) in kernel.sums.iter().enumerate().zip(&mut counts) {
+        let (slot, term) = (usize::from(sum.roles[tile % PADDED] / 16), usize::from(sum.roles[tile % PADDED] % 16));
+        let rises = parent.0[plane::word(number, term) + slot / 2] >> (4 * (slot % 2) + direction) & 1;
+        let is_detour = (rises ^ u8::from(sum.looks_back)) * u8::from(number < read);
+        *count = parent.detours(number) + i32::from(is_detour);
+        is_within &= *count <= ramp.min(WordsKernel::most_detours(limits, number).into());
+        waste += i32::from(is_detour * sum.detour_wastes[term]);
+    }
+    if !is_within || waste > limits.most_waste(space, depth) {
+        return None;
     }
 
-    fn read_word(&self, located: &Located<'_>, entries: &Entries, falling: u32) -> u32 {
-        let bits = located.moves.moves().iter().zip(entries).map(|(step, &entry)| {
-            let word_bit = located.word_bits.as_flattened()[step.get(TileMove::RANK_AND_DIRECTION) as usize];
-            let there = located.bytes[entry as usize / 8] >> (entry % 8);
-            ((u32::from(there) ^ falling >> step.get(TileMove::REGION)) & 1) << word_bit
-        });
-        bits.fold(0, |word, bit| word | bit)
+    let (mut child, state) = (*parent, space.automaton.next(u32::from_le_bytes(parent.bytes(plane::STATE)))[direction]);
+    prefetch(space.automaton.next(state));
+    child.0[plane::BLANK] = (blank as u8).wrapping_add(kernel.steps[direction]);
+    child.0[plane::DEPTH] = depth as u8;
+    child.0[plane::CELLS + tile % PADDED] = kernel.numbering.codes[blank % PADDED];
+    child.set_bytes(plane::WASTE, (space.waste.marked(waste, depth) as i16).to_le_bytes());
+    child.set_bytes(plane::STATE, state.to_le_bytes());
+    child.set_trail(parent.trail() + limits.trail.step(parent.depth(), direction));
+    for (number, count) in counts.into_iter().enumerate() {
+        child.0[plane::detours(number)] = count as u8;
     }
+    Some(child)
 }

@@ -15,7 +15,7 @@ const WARM_UP_FACTOR: u64 = 32;
 const LONGEST_WARM_UP: Duration = Duration::from_millis(16);
 /// A cache has a place for so many expansions of the search that it is made for, up to the limit. With fewer places,
 /// words drive each other out; more take longer to map, and spread the words over more pages.
-const EXPANSIONS_PER_PLACE: u64 = 32;
+const EXPANSIONS_PER_PLACE: u64 = 128;
 const MOST_PLACES: u64 = 1 << 27;
 
 impl TableCache {

@@ -1,118 +1,134 @@
-//! Judges all four moves of a block of nodes. Here a field has a byte for each direction.
-use std::cell::Cell;
+//! Judges all four moves of a block of nodes.
+use slidepdb_puzzle::Direction;
 
-use super::{Vector, inlined};
+use super::{Block, LANES, Vector, inlined, looking_back, one_of_four};
 use crate::kernel::space::Limits;
 use crate::kernel::waste::UNIT;
-use crate::kernel::words::pool::column;
-use crate::kernel::words::{SUM_TERMS, WordsKernel};
+use crate::kernel::words::pool::plane;
+use crate::kernel::words::{MOST_SUMS, WordsKernel};
 
-/// Times a byte, that byte for each direction.
-const EACH: u32 = 0x0101_0101;
-/// Bit `d` in the byte of direction `d`.
-const DIRECTION_BITS: u32 = 0x0804_0201;
-/// All bits in the bytes of the directions up and down, and in those of right and down.
-const VERTICAL: u32 = 0xff00_00ff;
-const RIGHT_AND_DOWN: u32 = 0xffff_0000;
-/// By cell, its bit within its byte of a board's column.
-const CELL_BITS: [u8; 32] = {
-    let (mut bits, mut cell) = ([0; 32], 0);
-    while cell < 32 {
-        bits[cell] = 1 << (cell % 8);
-        cell += 1;
-    }
-    bits
-};
+/// The planes in which a block keeps the verdicts on its moves. Each verdict has one for each direction.
+pub(super) mod verdict {
+    use super::plane;
 
-/// What a block's moves lead to.
-pub(super) struct Verdict<V> {
-    /// The tiles that would slide.
-    pub tiles: V,
-    /// Bit `l` if the move adds to the detours of sum `l`.
-    pub detours: V,
-    /// What the move adds to the waste.
-    pub waste: V,
-    /// Bit `4 * node + direction` for each move that move pruning allows, and for each of those within the limits.
-    pub allowed: u64,
-    pub kept: u64,
+    /// The tile that would slide.
+    pub const TILE: usize = plane::OF_A_NODE;
+    /// Bit `sum` if the move adds to the detours of that sum.
+    pub const DETOURS: usize = TILE + 4;
+    /// What the move adds to the waste, and the top bit if the child is past the line.
+    pub const WASTE: usize = DETOURS + 4;
+    const _: () = assert!(WASTE + 4 <= plane::OF_A_BLOCK);
 }
 
+/// An array of what `$body` is for each direction. It is written out, so that each direction has its own constants.
+macro_rules! each_direction {
+    (|$direction:ident| $body:expr) => {{
+        #[allow(unused_mut)]
+        let mut body = inlined!(|$direction: usize| $body);
+        [body(0), body(1), body(2), body(3)]
+    }};
+}
+
+/// Writes the [verdicts](verdict) of `block`. Returns bit `direction` for each move that is to be kept.
 #[inline(always)]
-pub(super) fn judge<V: Vector, const SUMS: usize>(
-    proof: V::Proof,
-    kernel: &WordsKernel<'_>,
-    limits: &Limits,
-    block: &[Cell<V::Column>],
-) -> Verdict<V> {
-    let splat = inlined!(|value: u32| V::splat(proof, value));
-    let field = inlined!(|column: usize| V::load(proof, block[column].get()));
-    let byte_of = inlined!(|fields: V, byte: usize| splat(byte as u32 * EACH).pick_bytes(fields));
-    let (place, counts, ones) = (field(column::PLACE), field(column::DETOURS), splat(EACH));
-
-    // A cell beyond the board gives some tile, for a move that is not allowed.
-    let [up, left, right, down, ..] = kernel.steps;
-    let steps = u32::from_le_bytes([up as u8, left as u8, right as u8, down as u8]);
-    let cells = byte_of(place, 0).add_bytes(splat(steps)) & splat(31 * EACH);
-    let (cell_bytes, cell_bits) = (cells.shift_right(splat(3)) & splat(3 * EACH), cells.look_up_bytes(&CELL_BITS));
-    let mut tiles = splat(0);
-    for bit in 0..column::TILE_BITS {
-        let bytes = cell_bytes.pick_bytes(field(column::BOARD + bit));
-        tiles = bytes.if_bytes_have(cell_bits, tiles.add_bytes(splat(EACH << bit)), tiles);
-    }
-
-    let depth = (place.shift_right(splat(8)) & splat(0xff)) + splat(1);
-    let mut most = splat(bytemuck::cast(WordsKernel::detour_limits(limits)));
+pub(super) fn judge<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, limits: &Limits, block: &mut Block) -> V {
+    let (splat, get) =
+        (inlined!(|value: u8| V::splat(proof, value)), inlined!(|plane: usize| V::load(proof, block[plane])));
+    let (tiles, mut ramp) = (tiles_beside_the_blank::<V>(proof, kernel, block), [i8::MAX as u8; LANES]);
     if kernel.space.is_weighted {
-        let ramp = (depth * splat(limits.ramp.slope as u32) + splat(limits.ramp.offset as u32)).shift_right(splat(8));
-        most = most.min_bytes(byte_of(ramp.min(splat(127)), 0));
+        ramp = block[plane::DEPTH].map(|depth| limits.ramp.at(usize::from(depth) + 1).min(i8::MAX.into()) as u8);
     }
-    let (rates, has_waste) = (kernel.space.waste, SUMS == 4 && kernel.space.has_waste());
-    let mut waste = if has_waste { waste_without_detours(proof, kernel, byte_of(place, 0), tiles) } else { splat(0) };
+    let (mut wastes, mut room) = ([splat(0); 4], [splat(0); 2]);
+    if kernel.space.has_waste() {
+        (wastes, room) =
+            (without_detours(proof, kernel, get(plane::BLANK), tiles), room_for_waste(proof, kernel, limits, block));
+    }
 
-    let excess = counts.sub_bytes(most);
-    let (mut detours, mut worst) = (splat(0), splat(0));
-    for (number, sum) in kernel.sums[..SUMS].iter().enumerate() {
-        let roles = tiles.look_up_bytes(&sum.judges);
-        let bits = roles.if_bytes_have(splat(0x40 * EACH), splat(DIRECTION_BITS << 4), splat(DIRECTION_BITS));
-        const { assert!(SUM_TERMS == 4) };
-        let of_term = inlined!(|term: usize| roles.pick_bytes(field(column::word(number, term))));
-        let low = roles.if_bytes_have(splat(0x10 * EACH), of_term(1), of_term(0));
-        let high = roles.if_bytes_have(splat(0x10 * EACH), of_term(3), of_term(2));
-        let bytes = roles.if_bytes_have(splat(0x20 * EACH), high, low);
-        let bytes = if number >= 2 && sum.looks_back { bytes ^ splat(u32::MAX) } else { bytes };
-
-        let excess = byte_of(excess, number);
-        worst = worst.max_bytes(bytes.if_bytes_have(bits, excess.add_bytes(ones), excess));
-        detours = bytes.if_bytes_have(bits, detours.add_bytes(splat(EACH << number)), detours);
-        if has_waste {
-            waste = bytes.if_bytes_have(bits, waste.add_bytes(tiles.look_up_bytes(&rates.detours[number])), waste);
+    // A bit for each sum in which a move is a detour, and in which a node has none left; and the nodes with too many.
+    let (mut detours, mut at_limit, mut beyond_limit) = ([splat(0); 4], splat(0), splat(0));
+    let shallow = looking_back(proof, kernel, get(plane::DEPTH));
+    for (number, sum) in (0..MOST_SUMS).zip(&kernel.sums) {
+        let (bit, most) =
+            (splat(1 << number), splat(WordsKernel::most_detours(limits, number) as u8).min(V::load(proof, ramp)));
+        at_limit = at_limit | get(plane::detours(number)).equal(most) & bit;
+        beyond_limit = beyond_limit | get(plane::detours(number)).greater(most);
+        let (falling, reading) = if sum.looks_back { (splat(u8::MAX), shallow) } else { (splat(0), splat(u8::MAX)) };
+        if reading.lanes() == 0 {
+            continue;
         }
+        each_direction!(|direction| {
+            let roles = tiles[direction].look_up(&sum.roles);
+            let byte =
+                inlined!(|byte: usize| one_of_four(roles, inlined!(|term| get(plane::word(number, term) + byte))));
+            let bytes = roles.if_bit(6, byte(2), roles.if_bit(5, byte(1), byte(0))) ^ falling;
+            let bits = roles.if_bit(4, splat(16 << direction), splat(1 << direction));
+            let is_detour = (bytes & bits).equal(bits) & reading;
+            detours[direction] = detours[direction] | is_detour & bit;
+            wastes[direction] = wastes[direction] + (is_detour & roles.look_up_nibbles(&sum.detour_wastes));
+        });
     }
 
-    let mut over_cap = 0;
-    if has_waste {
-        let (at_line, cap) =
-            (depth.shift_left(splat(UNIT.ilog2())) - splat(rates.line as u32), splat(limits.cap as u32));
-        // The waste has a sign, which the shift would lose.
-        let biased = (place ^ splat(1 << 31)).shift_right(splat(16));
-        let room = (at_line.max(cap) - biased + splat(1 << 15)).min(splat(127)).max(splat(u32::MAX));
-        over_cap = waste.greater_bytes(byte_of(room, 0));
-    }
-    let allowed = byte_of(field(column::STATE), 0).bytes_having(splat(DIRECTION_BITS));
-    Verdict { tiles, detours, waste, allowed, kept: allowed & !over_cap & !worst.greater_bytes(splat(0)) }
+    let ([to_cap, to_line], mut kept) = (room, splat(0));
+    let allowed = beyond_limit.select(splat(0), get(plane::STATE));
+    each_direction!(|direction| {
+        let is_capped = wastes[direction].greater(to_line);
+        let is_cut = detours[direction] & at_limit | is_capped & wastes[direction].greater(to_cap);
+        kept = kept | is_cut.equal(splat(0)) & splat(1 << direction);
+        block[verdict::TILE + direction] = tiles[direction].plane();
+        block[verdict::DETOURS + direction] = detours[direction].plane();
+        block[verdict::WASTE + direction] = is_capped.select(wastes[direction], splat(0x80)).plane();
+    });
+    kept & allowed
 }
 
-/// What the moves of `tiles` into the cells `blanks` add to the waste, if they are no detours.
+/// By direction, the tile that would slide. A move off the board gets any tile.
 #[inline(always)]
-fn waste_without_detours<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, blanks: V, tiles: V) -> V {
-    let (splat, rates) = (inlined!(|value: u32| V::splat(proof, value)), kernel.space.waste);
-    let (below, right) = (blanks.look_up_bytes(&kernel.borders.below), blanks.look_up_bytes(&kernel.borders.right));
-    let mut borders = (below & splat(VERTICAL) | right & splat(!VERTICAL)).sub_bytes(splat(EACH & !RIGHT_AND_DOWN));
-    let mut slopes = splat(0);
-    for by_tile in &rates.slopes {
-        slopes = borders.if_bytes_are_zero(tiles.look_up_bytes(bytemuck::cast_ref(by_tile)), slopes);
-        borders = borders.sub_bytes(splat(EACH));
+fn tiles_beside_the_blank<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, block: &Block) -> [V; 4] {
+    let (splat, blank) = (inlined!(|value: u8| V::splat(proof, value)), V::load(proof, block[plane::BLANK]));
+    let targets = each_direction!(
+        |direction| ((blank + splat(kernel.steps[direction])) & splat(31)).look_up(&kernel.numbering.codes)
+    );
+    let (mut found, mut tile) = ([splat(0); 4], splat(0));
+    for &codes in &block[plane::CELLS..][1..kernel.cells] {
+        tile = tile + splat(1);
+        found =
+            each_direction!(|direction| V::load(proof, codes).equal(targets[direction]).select(tile, found[direction]));
     }
-    let signed = (slopes ^ splat(RIGHT_AND_DOWN)).sub_bytes(splat(RIGHT_AND_DOWN));
-    signed.add_bytes(tiles.look_up_bytes(&rates.spare))
+    found
+}
+
+/// The most that a move may add to each node's waste to stay within the cap, and to reach the line; as far as a byte
+/// with a sign can say.
+#[inline(always)]
+fn room_for_waste<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, limits: &Limits, block: &Block) -> [V; 2] {
+    let (cap, at_first) = (limits.cap.clamp(-1, i16::MAX.into()) as i16, kernel.space.waste.most_at_line(1) as i16);
+    let (mut to_cap, mut to_line) = ([0; LANES], [0; LANES]);
+    for lane in 0..LANES {
+        let waste = i16::from(block[plane::WASTE][lane]) | i16::from(block[plane::WASTE + 1][lane]) << 8;
+        let at_line = at_first + UNIT as i16 * i16::from(block[plane::DEPTH][lane]);
+        to_cap[lane] = cap.saturating_sub(waste).clamp(i8::MIN.into(), i8::MAX.into()) as u8;
+        to_line[lane] = at_line.saturating_sub(waste).clamp(i8::MIN.into(), i8::MAX.into()) as u8;
+    }
+    [V::load(proof, to_cap), V::load(proof, to_line)]
+}
+
+/// What the moves of `tiles` into the cells `blank` add to the waste if they are no detours, by direction.
+#[inline(always)]
+fn without_detours<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, blank: V, tiles: [V; 4]) -> [V; 4] {
+    let (splat, rates) = (inlined!(|value: u8| V::splat(proof, value)), kernel.space.waste);
+    // The tile before the blank goes on across the border before the blank, and the tile after it comes back.
+    let along = inlined!(|before: Direction, after: Direction| {
+        let ((by_cell, numbers), before, after) =
+            (kernel.borders.across(before as usize), tiles[before as usize], tiles[after as usize]);
+        let (mut to_border, mut going, mut coming) =
+            (blank.look_up(by_cell) - splat(numbers.start as u8), splat(0), splat(0));
+        for by_tile in &rates.slopes[numbers] {
+            coming = to_border.equal(splat(0)).select(after.look_up(bytemuck::cast_ref(by_tile)), coming);
+            to_border = to_border - splat(1);
+            going = to_border.equal(splat(0)).select(before.look_up(bytemuck::cast_ref(by_tile)), going);
+        }
+        (before.look_up(&rates.spare) + going, after.look_up(&rates.spare) - coming)
+    });
+    let ((up, down), (left, right)) = (along(Direction::Up, Direction::Down), along(Direction::Left, Direction::Right));
+    [up, left, right, down]
 }

@@ -1,12 +1,10 @@
-//! Blocks of 8 nodes, in pairs of NEON registers.
+//! A plane in a pair of NEON registers.
+#![allow(unsafe_code)]
 use std::arch::aarch64::*;
 
 use bytemuck::cast;
 
-use super::{Vector, expand::expand, methods, operators};
-use crate::kernel::Expansion;
-use crate::kernel::space::Limits;
-use crate::kernel::words::{WordsKernel, pool::ColumnPool};
+use super::{HalfPlane, Numbers, Plane, SOURCES, Vector, methods, operators};
 
 /// Exists only on a processor that has NEON.
 #[derive(Clone, Copy, Debug)]
@@ -16,21 +14,10 @@ impl HasNeon {
     pub fn detect() -> Option<Self> {
         std::arch::is_aarch64_feature_detected!("neon").then_some(Self(()))
     }
-
-    pub fn expand(
-        self,
-        kernel: &WordsKernel,
-        limits: &Limits,
-        pool: &mut ColumnPool,
-        parents: &[u32],
-        free: &[u32],
-    ) -> Expansion {
-        expand::<Neon>(self, kernel, limits, pool, [parents, free])
-    }
 }
 
 #[derive(Clone, Copy)]
-struct Neon([uint32x4_t; 2]);
+pub(crate) struct Neon([uint8x16_t; 2]);
 
 /// Applies an intrinsic to the first registers of its arguments, and to their second ones. It casts the lanes to suit.
 macro_rules! pairwise {
@@ -44,114 +31,85 @@ macro_rules! on_pairs {
     ($($name:ident = $intrinsic:ident),*) => {$(
         #[inline]
         #[target_feature(enable = "neon")]
-        fn $name(one: [uint32x4_t; 2], other: [uint32x4_t; 2]) -> [uint32x4_t; 2] {
+        fn $name(one: [uint8x16_t; 2], other: [uint8x16_t; 2]) -> [uint8x16_t; 2] {
             pairwise!($intrinsic, one, other)
         }
     )*};
 }
 
-on_pairs!(sums = vaddq_u32, differences = vsubq_u32, products = vmulq_u32);
-on_pairs!(ands = vandq_u32, ors = vorrq_u32, xors = veorq_u32);
-operators!(Neon: Add::add = sums, Sub::sub = differences, Mul::mul = products);
+on_pairs!(sums = vaddq_u8, differences = vsubq_u8, ands = vandq_u8, ors = vorrq_u8, xors = veorq_u8);
+operators!(Neon: Add::add = sums, Sub::sub = differences);
 operators!(Neon: BitAnd::bitand = ands, BitOr::bitor = ors, BitXor::bitxor = xors);
 
 impl Neon {
     methods! {
-        fn each(self, value: u32) -> Self { Self([vdupq_n_u32(value); 2]) }
-        // Bit by bit, `then` where this has a 1.
-        fn select(self, then: Self, otherwise: Self) -> Self { Self(pairwise!(vbslq_u32, self.0, then.0, otherwise.0)) }
-        // A bit for each field. The fields must be all ones or all zeros.
-        fn field_bits(self) -> u32 {
-            let [low, high] = (self & Self(cast([1u32, 2, 4, 8, 16, 32, 64, 128]))).0;
-            vaddvq_u32(vorrq_u32(low, high))
-        }
-        // The same for each byte.
-        fn byte_bits(self) -> u64 {
-            let [low, high] = (self & Self(cast([0x8040_2010_0804_0201u64; 4]))).0;
-            let pairs = vpaddq_u8(cast(low), cast(high));
-            let fours = vpaddq_u8(pairs, pairs);
-            vgetq_lane_u32::<0>(cast(vpaddq_u8(fours, fours))).into()
-        }
-        // Counts that shift out all bits from 32 on. The instruction reads only their lowest byte.
-        fn counts(self) -> Self { Self(pairwise!(vminq_u32, self.0, self.each(32).0)) }
-        // The numbers of the four bytes of the fields that these name.
-        fn bytes_of_fields(self) -> Self { self * self.each(0x0404_0404) + self.each(0x0302_0100) }
-        // The bytes of `table` that these name, or 0 beyond it.
-        fn among_64_bytes(self, table: [uint8x16_t; 4]) -> Self {
-            let table = uint8x16x4_t(table[0], table[1], table[2], table[3]);
-            Self(pairwise!(|bytes| vqtbl4q_u8(table, bytes), self.0))
-        }
+        fn each(self, value: u8) -> Self { Self([vdupq_n_u8(value); 2]) }
     }
 }
 
 impl Vector for Neon {
     type Proof = HasNeon;
-    type Column = [u32; 8];
-    const WIDTH: usize = 8;
-
-    #[inline(always)]
-    fn gather(self, table: &[u32]) -> Self {
-        Self(cast(self.column().map(|index| table[(index as usize).min(table.len() - 1)])))
-    }
+    type Picker = Self;
 
     methods! {
-        fn splat(_proof: HasNeon, value: u32) -> Self { Self([vdupq_n_u32(value); 2]) }
-        fn load(_proof: HasNeon, column: [u32; 8]) -> Self { Self(cast(column)) }
-        fn widen(_proof: HasNeon, values: &[u16]) -> Self {
-            let halves: [uint16x4_t; 2] = cast(values.as_chunks::<8>().0[0]);
-            Self(pairwise!(vmovl_u16, halves))
-        }
-        fn column(self) -> [u32; 8] { cast(self.0) }
-        fn union(self) -> u32 {
-            let [low, high]: [u64; 2] = cast(vorrq_u32(self.0[0], self.0[1]));
-            (low | high | (low | high) >> 32) as u32
+        fn splat(_proof: HasNeon, value: u8) -> Self { Self([vdupq_n_u8(value); 2]) }
+        fn load(_proof: HasNeon, plane: Plane) -> Self { Self(cast(plane)) }
+        fn plane(self) -> Plane { cast(self.0) }
+        fn lanes(self) -> u32 {
+            let [low, high] = (self & Self(cast([0x8040_2010_0804_0201u64; 4]))).0;
+            let pairs = vpaddq_u8(low, high);
+            let fours = vpaddq_u8(pairs, pairs);
+            vgetq_lane_u32::<0>(cast(vpaddq_u8(fours, fours)))
         }
 
-        fn shift_left(self, counts: Self) -> Self { Self(pairwise!(vshlq_u32, self.0, counts.counts().0)) }
-        fn shift_right(self, counts: Self) -> Self {
-            Self(pairwise!(vshlq_u32, self.0, (self.each(0) - counts.counts()).0))
+        fn shift_left(self, count: u32) -> Self { Self(pairwise!(vshlq_u8, self.0, self.each(count as u8).0)) }
+        fn shift_right(self, count: u32) -> Self { self.shift_left(count.wrapping_neg()) }
+        fn equal(self, other: Self) -> Self { Self(pairwise!(vceqq_u8, self.0, other.0)) }
+        fn greater(self, other: Self) -> Self { Self(pairwise!(vcgtq_s8, self.0, other.0)) }
+        fn min(self, other: Self) -> Self { Self(pairwise!(vminq_s8, self.0, other.0)) }
+        fn above(self, other: Self) -> Self { Self(pairwise!(vcgtq_u8, self.0, other.0)) }
+        fn select(self, then: Self, otherwise: Self) -> Self { Self(pairwise!(vbslq_u8, self.0, then.0, otherwise.0)) }
+        fn if_bit(self, number: u32, then: Self, otherwise: Self) -> Self {
+            Self(pairwise!(vtstq_u8, self.0, self.each(1 << number).0)).select(then, otherwise)
         }
-        fn min(self, other: Self) -> Self { Self(pairwise!(vminq_s32, self.0, other.0)) }
-        fn max(self, other: Self) -> Self { Self(pairwise!(vmaxq_s32, self.0, other.0)) }
-        fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
-            Self(pairwise!(vceqq_u32, self.0, other.0)).select(then, otherwise)
-        }
-        fn if_greater(self, other: Self, then: Self, otherwise: Self) -> Self {
-            Self(pairwise!(vcgtq_s32, self.0, other.0)).select(then, otherwise)
-        }
-        fn greater(self, other: Self) -> u32 { Self(pairwise!(vcgtq_s32, self.0, other.0)).field_bits() }
-        fn meeting(self, other: Self) -> u32 { Self(pairwise!(vtstq_u32, self.0, other.0)).field_bits() }
-        fn pick_fields(self, low: Self, high: Self) -> Self {
-            self.bytes_of_fields().among_64_bytes(cast([low.0, high.0]))
-        }
-        fn look_up(self, table: &[u32; 8]) -> Self {
-            (self & self.each(7)).bytes_of_fields().look_up_bytes(bytemuck::cast_ref(table))
-        }
-        fn look_up_halves(self, table: &[u16; 64]) -> Self {
-            // The top two bytes of each field name no byte of either half of the table.
-            let (bytes, [low, high]) = (self * self.each(0x0202) + self.each(0xffff_0100), cast::<_, [_; 2]>(*table));
-            bytes.among_64_bytes(low) | bytes.sub_bytes(self.each(0x4040)).among_64_bytes(high)
-        }
-
-        fn add_bytes(self, other: Self) -> Self { Self(pairwise!(vaddq_u8, self.0, other.0)) }
-        fn sub_bytes(self, other: Self) -> Self { Self(pairwise!(vsubq_u8, self.0, other.0)) }
-        fn min_bytes(self, other: Self) -> Self { Self(pairwise!(vminq_s8, self.0, other.0)) }
-        fn max_bytes(self, other: Self) -> Self { Self(pairwise!(vmaxq_s8, self.0, other.0)) }
-        fn if_bytes_have(self, bit: Self, then: Self, otherwise: Self) -> Self {
-            Self(pairwise!(vtstq_u8, self.0, bit.0)).select(then, otherwise)
-        }
-        fn if_bytes_are_zero(self, then: Self, otherwise: Self) -> Self {
-            Self(pairwise!(vceqzq_u8, self.0)).select(then, otherwise)
-        }
-        fn bytes_having(self, bit: Self) -> u64 { Self(pairwise!(vtstq_u8, self.0, bit.0)).byte_bits() }
-        fn greater_bytes(self, other: Self) -> u64 { Self(pairwise!(vcgtq_s8, self.0, other.0)).byte_bits() }
-        fn pick_bytes(self, fields: Self) -> Self {
-            let first_bytes = Self(cast([[0u32, 0x0404_0404, 0x0808_0808, 0x0c0c_0c0c]; 2]));
-            Self(pairwise!(vqtbl1q_u8, fields.0, (self & self.each(0x0303_0303) | first_bytes).0))
-        }
-        fn look_up_bytes(self, table: &[u8; 32]) -> Self {
+        fn look_up(self, table: &[u8; 32]) -> Self {
             let [low, high] = cast::<_, [_; 2]>(*table);
-            Self(pairwise!(|bytes| vqtbl2q_u8(uint8x16x2_t(low, high), bytes), self.0))
+            Self(pairwise!(|lanes| vqtbl2q_u8(uint8x16x2_t(low, high), lanes), self.0))
+        }
+        fn look_up_nibbles(self, table: &[u8; 16]) -> Self {
+            Self(pairwise!(|lanes| vqtbl1q_u8(cast(*table), lanes), (self & self.each(15)).0))
+        }
+
+        fn picker(self) -> Self { self }
+        fn pick(picker: Self, halves: [&HalfPlane; SOURCES]) -> Self {
+            let table = uint8x16x3_t(cast(*halves[0]), cast(*halves[1]), cast(*halves[2]));
+            Self(pairwise!(|lanes| vqtbl3q_u8(table, lanes), picker.0))
+        }
+
+        fn join(bytes: [Self; 4]) -> Numbers {
+            cast([0, 1].map(|half| {
+                let [a, b, c, d] = bytes.map(|bytes| bytes.0[half]);
+                let (low, high) = (vzipq_u8(a, b), vzipq_u8(c, d));
+                let (first, second) = (vzipq_u16(cast(low.0), cast(high.0)), vzipq_u16(cast(low.1), cast(high.1)));
+                [first.0, first.1, second.0, second.1]
+            }))
+        }
+        fn split(_proof: HasNeon, numbers: Numbers) -> [Self; 4] {
+            let [first, second] = cast::<_, [[uint16x8_t; 4]; 2]>(numbers).map(|[a, b, c, d]| {
+                let (first, second) = (vuzpq_u16(a, b), vuzpq_u16(c, d));
+                let (low, high) = (vuzpq_u8(cast(first.0), cast(second.0)), vuzpq_u8(cast(first.1), cast(second.1)));
+                [low.0, low.1, high.0, high.1]
+            });
+            std::array::from_fn(|byte| Self([first[byte], second[byte]]))
+        }
+        fn join_digits(digits: [Self; 4], low: u8, high: u8, unit: u16) -> Numbers {
+            let eighths = digits.map(|digits| cast::<_, [uint8x8_t; 4]>(digits.0));
+            cast([0, 1, 2, 3].map(|part| {
+                let lows = vmlal_u8(vmovl_u8(eighths[0][part]), eighths[1][part], vdup_n_u8(low));
+                let highs = vmlal_u8(vmovl_u8(eighths[2][part]), eighths[3][part], vdup_n_u8(high));
+                let first = vmlal_n_u16(vmovl_u16(vget_low_u16(lows)), vget_low_u16(highs), unit);
+                [first, vmlal_high_n_u16(vmovl_high_u16(lows), highs, unit)]
+            }))
         }
     }
 }
