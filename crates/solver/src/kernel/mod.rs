@@ -170,6 +170,16 @@ fn prefetch<T>(address: *const T) {
     }
 }
 
+/// The numbers of each byte's set bits, a byte each.
+static SET_BITS: [u64; 256] = {
+    let (mut lists, mut byte) = ([0; 256], 1usize);
+    while byte < 256 {
+        lists[byte] = lists[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+        byte += 1;
+    }
+    lists
+};
+
 /// Lists each parent's moves without branching. An entry is `4 * parent + direction`.
 struct MoveList {
     entries: [u8; 4 * BATCH + 4],
@@ -181,23 +191,13 @@ impl MoveList {
     #[inline(always)]
     fn new(masks: &[u8; BATCH], parents: usize) -> Self {
         const { assert!(4 * BATCH <= 256, "an entry is a byte") };
-        /// The set bits' numbers, a byte each.
-        const DIRECTIONS: [u32; 16] = {
-            let mut lists = [0; 16];
-            let mut mask: usize = 1;
-            while mask < 16 {
-                lists[mask] = lists[mask & (mask - 1)] << 8 | mask.trailing_zeros();
-                mask += 1;
-            }
-            lists
-        };
         let mut list = Self { entries: [0; 4 * BATCH + 4], len: 0 };
         // Eight masks a load keep the stores' addresses from waiting on loads.
         for (group, &masks) in (0..).zip(&masks.as_chunks().0[..parents.div_ceil(8)]) {
             let masks = u64::from_le_bytes(masks);
             for parent in 0..8 {
                 let mask = masks >> (8 * parent) & 15;
-                let entries = DIRECTIONS[mask as usize] + (8 * group + parent) * 0x0404_0404;
+                let entries = SET_BITS[mask as usize] as u32 + (8 * group + parent) * 0x0404_0404;
                 list.entries[list.len % (4 * BATCH)..][..4].copy_from_slice(&entries.to_le_bytes());
                 list.len += mask.count_ones() as usize;
             }

@@ -46,7 +46,7 @@ impl Search {
 
     pub fn checkpoint(&self, round: Option<&IterationPlan>) -> Checkpoint {
         let Self { endpoints, solution, .. } = self;
-        let fit = self.fit.as_ref().map(|fit| (fit.clone(), self.sum_names())).or_else(|| self.saved_fit.clone());
+        let fit = || self.fit.as_ref().map(|fit| (fit.clone(), self.sum_names())).or_else(|| self.saved_fit.clone());
         Checkpoint(Box::new(State {
             version: VERSION,
             start: endpoints.start.identity(),
@@ -61,7 +61,7 @@ impl Search {
             time: solution.time,
             tables: solution.tables.clone(),
             round: round.map(|round| (round.clone(), self.sum_names())),
-            fit: fit.filter(|_| !solution.is_optimal()),
+            fit: if solution.is_optimal() { None } else { fit() },
             method: solution.method.map(|method| method.identity().into()),
         }))
     }

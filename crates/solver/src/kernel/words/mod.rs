@@ -126,6 +126,7 @@ pub(crate) struct WordsKernel<'a> {
     steps: [u8; 4],
     numbering: Numbering,
     borders: Borders,
+    root: WordsNode,
 }
 
 impl<'a> WordsKernel<'a> {
@@ -140,7 +141,28 @@ impl<'a> WordsKernel<'a> {
         let sums = sums.collect::<Option<_>>()?;
         let steps = Direction::ALL.map(|direction| size.step(direction) as u8);
         let (numbering, borders) = (Numbering::new(size), Borders::new(size));
-        Some(Self { space, cache, sums, cells: size.cells(), steps, numbering, borders })
+        let root = WordsNode([0; plane::OF_A_NODE]);
+        let kernel = Self { space, cache, sums, cells: size.cells(), steps, numbering, borders, root };
+        Some(Self { root: kernel.make_root(), ..kernel })
+    }
+
+    fn make_root(&self) -> WordsNode {
+        let (space, mut root) = (&self.space, WordsNode([0; plane::OF_A_NODE]));
+        root.0[plane::BLANK] = space.from.blank() as u8;
+        root.set_bytes(plane::WASTE, (space.waste.marked(0, 0) as i16).to_le_bytes());
+        root.set_bytes(plane::STATE, space.automaton.start(space.from.blank()).to_le_bytes());
+        for (tile, cell) in space.from.cells_of_tiles().into_iter().enumerate().skip(1) {
+            root.0[plane::CELLS + tile] = self.numbering.codes[cell];
+        }
+        let mut misses = Vec::new();
+        for (sum, detours) in space.root_detours().enumerate() {
+            root.0[plane::detours(sum)] = detours as u8;
+            misses.extend((0..self.sums[sum].terms.len()).map(|term| Miss::new((0, 0), sum, term)));
+        }
+        let mut block = [[0]; plane::OF_A_BLOCK];
+        root.fill(&mut block);
+        misses::fetch(self, std::slice::from_mut(&mut block), &misses);
+        WordsNode::alone_in(&block)
     }
 
     /// The most detours in `sum`, as a node's byte holds them.
@@ -160,22 +182,7 @@ impl Kernel for WordsKernel<'_> {
     }
 
     fn root(&self) -> WordsNode {
-        let (space, mut root) = (&self.space, WordsNode([0; plane::OF_A_NODE]));
-        root.0[plane::BLANK] = space.from.blank() as u8;
-        root.set_bytes(plane::WASTE, (space.waste.marked(0, 0) as i16).to_le_bytes());
-        root.set_bytes(plane::STATE, space.automaton.start(space.from.blank()).to_le_bytes());
-        for (tile, cell) in space.from.cells_of_tiles().into_iter().enumerate().skip(1) {
-            root.0[plane::CELLS + tile] = self.numbering.codes[cell];
-        }
-        let mut misses = Vec::new();
-        for (sum, detours) in space.root_detours().enumerate() {
-            root.0[plane::detours(sum)] = detours as u8;
-            misses.extend((0..self.sums[sum].terms.len()).map(|term| Miss::new((0, 0), sum, term)));
-        }
-        let mut block = [[0]; plane::OF_A_BLOCK];
-        root.fill(&mut block);
-        misses::fetch(self, std::slice::from_mut(&mut block), &misses);
-        WordsNode::alone_in(&block)
+        self.root
     }
 
     fn pool(&self) -> PlanePool {

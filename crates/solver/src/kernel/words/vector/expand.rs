@@ -6,11 +6,11 @@ use std::hint::select_unpredictable;
 use super::children::{Loaded, Lookups, Maker, Parents};
 use super::judge::judge;
 use super::{Block, HalfPlane, LANES, Plane, SOURCES, Vector, inlined};
-use crate::kernel::Expansion;
 use crate::kernel::space::Limits;
 use crate::kernel::words::misses::{self, Miss};
 use crate::kernel::words::pool::{PlanePool, plane};
 use crate::kernel::words::{BATCH, WordsKernel};
+use crate::kernel::{Expansion, SET_BITS};
 
 /// The nodes in half a block.
 const HALF: usize = LANES / 2;
@@ -22,15 +22,6 @@ const LANE_NUMBERS: Plane = {
         lane += 1;
     }
     numbers
-};
-/// The numbers of each byte's set bits, a byte each.
-static SET_BITS: [u64; 256] = {
-    let (mut lists, mut byte) = ([0; 256], 1usize);
-    while byte < 256 {
-        lists[byte] = lists[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
-        byte += 1;
-    }
-    lists
 };
 
 /// The moves to keep, in their parents' order.
