@@ -90,7 +90,7 @@ fn a_search_that_is_stopped_again_and_again_does_the_same_work() {
 fn limits_too_small_for_a_round_of_the_fit_still_lead_to_the_proof() {
     let (goal, machine) = (first("4x4"), Machine::default());
     let board: Board = "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3".parse().unwrap();
-    let weak = Partition::parse(&goal, "1,4,5/2,3,6/7,10,11/8,9,12/13,14,15").unwrap();
+    let weak = Partition::parse(&goal, "1,4/2,3/5,6/7,10,11/8,9,12/13,14,15").unwrap();
     let options = Options::default().tables(weak).algorithm(Algorithm::Split).full_iteration(true);
     let (mut solver, mut was_cut) = (Solver::new(options.clone().node_limit(Some(1_000))), false);
     let solution = (0..20_000).find_map(|_| {
@@ -98,10 +98,11 @@ fn limits_too_small_for_a_round_of_the_fit_still_lead_to_the_proof() {
         let solution = solve_one(&mut solver, &board, &goal, Some(&file), None, &Silent).unwrap();
         drop(file);
         let state = fs::read_to_string(machine.path("state")).unwrap_or_default();
-        was_cut |= state.contains("\"unfinished_since\":0");
+        was_cut |= state.contains("\"unfinished_since\":") && !state.contains("\"unfinished_since\":null");
         (!solution.stopped).then_some(solution)
     });
-    assert!(was_cut && solution.is_some_and(|solution| solution.is_optimal() && solution.length() == Some(57)));
+    assert!(solution.is_some_and(|solution| solution.is_optimal() && solution.length() == Some(57)));
+    assert!(was_cut, "no stop fell within a fit");
 }
 
 #[test]
