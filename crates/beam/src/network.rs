@@ -16,10 +16,9 @@ const SCORES_PER_COST: i32 = MOVE_SCORE / COST_UNIT as i32;
 pub struct Network {
     size: Size,
     points: usize,
-    /// Terms for every point: by cell and home for a tile, by cell for the blank, and by the blank's home for what no
-    /// move changes.
+    /// Terms for every point: by cell and home for a tile, and by the blank's home for what no move changes. The second
+    /// count a blank in every cell, and a tile's take that of its cell out again.
     tiles: Buffer,
-    blanks: Vec<Sums>,
     fixed: Vec<Sums>,
     /// A tile's cost, by cell and home.
     costs: Vec<i32>,
@@ -39,19 +38,19 @@ impl Network {
         let mut tiles = Buffer::zeroed(size.cells().pow(2) * points * size_of::<Sums>())?;
         for (terms, (cell, home)) in bytemuck::cast_slice_mut(&mut tiles).chunks_mut(points).zip(pairs()) {
             for ((terms, &at), &home) in terms.iter_mut().zip(&places[cell]).zip(&places[home]) {
-                *terms = row(weights::tile_row(at, home));
+                *terms = row(weights::tile_row(at, home)).minus(&row(BLANK_ROWS + at));
             }
         }
         let cost = |(cell, home): (usize, usize)| weights.costs[weights::cost_index(cells[cell], cells[home])];
         let costs = pairs().map(|pair| i32::from(cost(pair)) * SCORES_PER_COST).collect();
         let fixed = |home, point| {
-            weights::fixed_rows(size, point, home).into_iter().fold(Sums::ZERO, |sums, term| sums.plus(&row(term)))
+            let blanks = cells.iter().map(|&cell| BLANK_ROWS + place(point, cell));
+            blanks.chain(weights::fixed_rows(size, point, home)).fold(Sums::ZERO, |sums, term| sums.plus(&row(term)))
         };
         Ok(Self {
             size,
             points,
             tiles,
-            blanks: places.iter().flatten().map(|place| row(BLANK_ROWS + place)).collect(),
             fixed: (0..size.cells()).flat_map(|home| weights::points(size).map(move |at| fixed(home, at))).collect(),
             costs,
         })
@@ -60,7 +59,7 @@ impl Network {
     /// The memory that the network for `size` takes.
     pub fn bytes_for(size: Size) -> u64 {
         // Beside the terms: the weights, and the rest of a huge page.
-        (size.cells() * (size.cells() + 3) * weights::points(size).count() * size_of::<Sums>()) as u64 + (3 << 20)
+        (size.cells() * (size.cells() + 2) * weights::points(size).count() * size_of::<Sums>()) as u64 + (3 << 20)
     }
 
     /// The size that it is for.
@@ -93,7 +92,7 @@ impl Measure for Network {
     }
 }
 
-/// The sums of one board, without the blank's terms.
+/// The sums of one board.
 pub struct NetworkScorer<'a> {
     network: &'a Network,
     blank_home: Cell,
@@ -123,7 +122,7 @@ impl Scorer for NetworkScorer<'_> {
     fn score_after(&self, home: Cell, cell: usize, blank: usize) -> i32 {
         let network = self.network;
         let (old, new) = (network.tile(cell, home), network.tile(blank, home));
-        let products = total_with(&self.sums, old.0, new.0, network.terms(&network.blanks, cell));
+        let products = total_with(&self.sums, old.0, new.0);
         self.cost + new.1 - old.1 + products / PRODUCTS_PER_SCORE
     }
 }

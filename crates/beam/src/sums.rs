@@ -21,7 +21,7 @@ impl Sums {
     }
 
     #[inline(always)]
-    fn minus(mut self, terms: &Self) -> Self {
+    pub fn minus(mut self, terms: &Self) -> Self {
         for lane in 0..LANES {
             self.0[lane] = self.0[lane].wrapping_sub(terms.0[lane]);
         }
@@ -45,22 +45,22 @@ pub(crate) fn replace_terms(sums: &mut [Sums], olds: &[&[Sums]], news: &[&[Sums]
     }
 }
 
-/// The sum of `max(gate, 0) * value` over `sums`, without the terms `old`, and with `new` and `blank`.
+/// The sum of `max(gate, 0) * value` over `sums`, without the terms `old`, and with `new`.
 #[inline]
-pub(crate) fn total_with(sums: &[Sums], old: &[Sums], new: &[Sums], blank: &[Sums]) -> i32 {
+pub(crate) fn total_with(sums: &[Sums], old: &[Sums], new: &[Sums]) -> i32 {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         #[allow(unsafe_code)]
         // SAFETY: the processor has AVX2.
-        return unsafe { total_with_avx2(sums, old, new, blank) };
+        return unsafe { total_with_avx2(sums, old, new) };
     }
-    portable_total_with(sums, old, new, blank)
+    portable_total_with(sums, old, new)
 }
 
-fn portable_total_with(sums: &[Sums], old: &[Sums], new: &[Sums], blank: &[Sums]) -> i32 {
+fn portable_total_with(sums: &[Sums], old: &[Sums], new: &[Sums]) -> i32 {
     let mut products = [0i32; GATES];
-    for (((sums, old), new), blank) in sums.iter().zip(old).zip(new).zip(blank) {
-        let Sums(sums) = sums.plus(new).minus(old).plus(blank);
+    for ((sums, old), new) in sums.iter().zip(old).zip(new) {
+        let Sums(sums) = sums.plus(new).minus(old);
         for gate in 0..GATES {
             products[gate] = products[gate].wrapping_add(i32::from(sums[gate].max(0)) * i32::from(sums[GATES + gate]));
         }
@@ -71,12 +71,12 @@ fn portable_total_with(sums: &[Sums], old: &[Sums], new: &[Sums], blank: &[Sums]
 /// Written out, since the compiler does not find the one instruction that multiplies and adds pairs.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn total_with_avx2(sums: &[Sums], old: &[Sums], new: &[Sums], blank: &[Sums]) -> i32 {
+fn total_with_avx2(sums: &[Sums], old: &[Sums], new: &[Sums]) -> i32 {
     use std::arch::x86_64::{__m256i, _mm256_add_epi32, _mm256_madd_epi16, _mm256_max_epi16, _mm256_setzero_si256};
 
     let mut products = _mm256_setzero_si256();
-    for (((sums, old), new), blank) in sums.iter().zip(old).zip(new).zip(blank) {
-        let [gates, values]: [[__m256i; GATES / 16]; 2] = bytemuck::cast(sums.plus(new).minus(old).plus(blank));
+    for ((sums, old), new) in sums.iter().zip(old).zip(new) {
+        let [gates, values]: [[__m256i; GATES / 16]; 2] = bytemuck::cast(sums.plus(new).minus(old));
         for vector in 0..GATES / 16 {
             let open = _mm256_max_epi16(gates[vector], _mm256_setzero_si256());
             products = _mm256_add_epi32(products, _mm256_madd_epi16(open, values[vector]));
@@ -98,8 +98,8 @@ mod tests {
         let mut random = Random::new(1);
         for points in 0..100 {
             let mut sums = |_| Sums(array::from_fn(|_| random.below(1 << 16) as i16));
-            let [sums, old, new, blank]: [Vec<Sums>; 4] = array::from_fn(|_| (0..points).map(&mut sums).collect());
-            assert_eq!(total_with(&sums, &old, &new, &blank), portable_total_with(&sums, &old, &new, &blank));
+            let [sums, old, new]: [Vec<Sums>; 3] = array::from_fn(|_| (0..points).map(&mut sums).collect());
+            assert_eq!(total_with(&sums, &old, &new), portable_total_with(&sums, &old, &new));
         }
     }
 }

@@ -61,7 +61,8 @@ pub(crate) trait Pool<N> {
     /// Makes it have that many `blocks`.
     fn grow(&mut self, blocks: usize);
     fn len(&self, block: u32) -> usize;
-    fn get(&self, block: u32, place: usize) -> N;
+    /// Adds the block's nodes to `nodes`.
+    fn read(&self, block: u32, nodes: &mut Vec<N>);
     /// The depth of the block's last node.
     fn last_depth(&self, block: u32) -> usize;
     /// Fills `block` with `nodes`, which must be at least one and fit.
@@ -88,8 +89,8 @@ impl<N: Node> Pool<N> for NodePool<N> {
         1
     }
 
-    fn get(&self, block: u32, _place: usize) -> N {
-        self.nodes[block as usize]
+    fn read(&self, block: u32, nodes: &mut Vec<N>) {
+        nodes.push(self.nodes[block as usize]);
     }
 
     fn last_depth(&self, block: u32) -> usize {

@@ -49,16 +49,16 @@ impl<'a, K: Kernel> Stack<'a, K> {
         }
     }
 
-    /// The nodes of the top `blocks`, from the lowest.
-    fn top(&self, blocks: usize) -> impl DoubleEndedIterator<Item = K::Node> {
-        let nodes = move |&block| (0..self.pool.len(block)).map(move |place| self.pool.get(block, place));
-        self.handles[self.len - blocks..self.len].iter().flat_map(nodes)
+    /// Adds the nodes of the top `blocks` to `nodes`, from the lowest.
+    fn read_top(&self, blocks: usize, nodes: &mut Vec<K::Node>) {
+        self.handles[self.len - blocks..self.len].iter().for_each(|&block| self.pool.read(block, nodes));
     }
 
     /// Removes the nodes of the bottom `blocks`, which are the shallowest.
     pub fn take_bottom(&mut self, blocks: usize) -> Vec<K::Node> {
         self.handles[..self.len].rotate_left(blocks);
-        let nodes = self.top(blocks).collect();
+        let mut nodes = Vec::new();
+        self.read_top(blocks, &mut nodes);
         self.len -= blocks;
         nodes
     }
@@ -82,22 +82,34 @@ impl<'a, K: Kernel> Stack<'a, K> {
         expansion.kept
     }
 
-    /// Calls `visit` with every child of `parents`, in order. The stack must be empty, and is left so.
-    pub fn for_each_child(&mut self, limits: &Limits, parents: &[K::Node], mut visit: impl FnMut(&K::Node)) {
+    /// Adds every child of `parents` to `children`, in order. The stack must be empty, and is left so.
+    pub fn add_children(&mut self, limits: &Limits, parents: &[K::Node], children: &mut Vec<K::Node>) {
         for batch in parents.chunks(K::BATCH) {
             self.push(batch);
-            let children = self.expand_top(limits, K::BATCH);
-            self.top(children).for_each(|child| visit(&child));
+            let blocks = self.expand_top(limits, K::BATCH);
+            self.read_top(blocks, children);
             self.len = 0;
+        }
+    }
+
+    /// As [`add_children`](Self::add_children), but it calls `visit` with each.
+    pub fn for_each_child(&mut self, limits: &Limits, parents: &[K::Node], mut visit: impl FnMut(&K::Node)) {
+        let mut children = Vec::new();
+        for batch in parents.chunks(K::BATCH) {
+            self.add_children(limits, batch, &mut children);
+            children.iter().for_each(&mut visit);
+            children.clear();
         }
     }
 
     /// The targets in the top `blocks`. There is none above the depth `shortest`.
     #[inline]
     pub fn targets_among(&self, blocks: usize, shortest: usize) -> impl Iterator<Item = K::Node> {
-        let is_deep = blocks > 0 && self.pool.last_depth(self.handles[self.len - 1]) >= shortest;
-        let deep_enough =
-            self.top(if is_deep { blocks } else { 0 }).rev().take_while(move |node| node.depth() >= shortest);
+        let is_deep = |block: &&u32| self.pool.last_depth(**block) >= shortest;
+        let deep = self.handles[self.len - blocks..self.len].iter().rev().take_while(is_deep).count();
+        let mut nodes = Vec::new();
+        self.read_top(deep, &mut nodes);
+        let deep_enough = nodes.into_iter().rev().take_while(move |node| node.depth() >= shortest);
         deep_enough.filter(|node| node.is_target(self.kernel.space()))
     }
 

@@ -1,4 +1,6 @@
 //! A sample of one pass of the split search, and what its nodes have in common.
+use std::sync::LazyLock;
+
 use slidepdb_puzzle::Random;
 
 use crate::kernel::space::{Limits, SearchSpace, Trail};
@@ -7,10 +9,10 @@ use crate::kernel::{Kernel, Node, PADDED, nodes_within};
 use crate::pass::{Counts, LimitMonitor, Stack};
 
 /// About how many times larger a node's subtree is for each [`UNIT`] of waste that it has left.
-const GROWTH_PER_UNIT: f64 = 4.0;
+static GROWTHS: LazyLock<Powers> = LazyLock::new(|| Powers::of(4.0));
 /// A change of the potential moves only the nodes near the cap in or out. So a node counts this many times less in the
 /// means for each [`UNIT`] of waste that it has left.
-const DISCOUNT_PER_UNIT: f64 = 50.0;
+static DISCOUNTS: LazyLock<Powers> = LazyLock::new(|| Powers::of(1.0 / 50.0));
 
 /// What a sample shows. The means are over the nodes before the line, and count the moves of their paths.
 pub(super) struct PassSample {
@@ -73,25 +75,27 @@ impl PassSample {
         let (mut layer, mut weights) = (vec![kernel.root()], vec![1.0]);
         let (mut edges, mut nodes, mut past_line) =
             (vec![Edge { share: f64::MIN_POSITIVE, ..Edge::default() }], 1.0, 0.0);
-        let (mut children, mut kept, mut above) = (Vec::new(), Vec::new(), vec![0.0]);
+        let (mut children, mut sizes, mut above) = (Vec::new(), Vec::new(), vec![0.0]);
+        let (mut next_layer, mut next_weights, (growths, discounts)) =
+            (Vec::new(), Vec::new(), (&*GROWTHS, &*DISCOUNTS));
         while !layer.is_empty() {
             above.push(nodes);
-            stack.for_each_child(&limits, &layer, |child| {
+            stack.add_children(&limits, &layer, &mut children);
+            if monitor.should_stop_after(layer.len() as u64) {
+                return Err(stack.counts);
+            }
+            sizes.extend(children.iter().map(|child| {
                 let room = match child.waste() {
                     PAST_LINE => UNIT * (i32::from(limits.detours[0]) - child.detours_ahead(space)),
                     waste => limits.cap - waste,
                 };
-                children.push((*child, weights[child.trail() as usize / 4] * per_unit(GROWTH_PER_UNIT, room)));
-            });
-            if monitor.should_stop_after(layer.len() as u64) {
-                return Err(stack.counts);
-            }
-            let total: f64 = children.iter().map(|(_, size)| size).sum();
-            let scale = if children.len() <= width { f64::INFINITY } else { width as f64 / total };
+                weights[child.trail() as usize / 4] * growths.at(room)
+            }));
+            let scale = if children.len() <= width { f64::INFINITY } else { width as f64 / sizes.iter().sum::<f64>() };
             // Systematic resampling: a child is kept each time that the chances add up to a whole number.
             let (first_edge, mut due) = (edges.len() - layer.len(), random.fraction());
-            for (child, size) in &mut children {
-                let chance = (*size * scale).min(1.0);
+            for (child, size) in children.iter().zip(sizes.drain(..)) {
+                let chance = (size * scale).min(1.0);
                 due += chance;
                 if due >= 1.0 {
                     let parent = child.trail() as usize / 4;
@@ -100,16 +104,18 @@ impl PassSample {
                     let mut share = 0.0;
                     match child.waste() {
                         PAST_LINE => past_line += weight,
-                        waste => share = weight / per_unit(DISCOUNT_PER_UNIT, limits.cap - waste),
+                        waste => share = weight * discounts.at(limits.cap - waste),
                     }
                     edges.push(Edge { parent: (first_edge + parent) as u32, share, ..edge });
-                    child.set_trail(4 * kept.len() as u64);
-                    kept.push((*child, weight));
+                    next_layer.push_mut(*child).set_trail(4 * next_weights.len() as u64);
+                    next_weights.push(weight);
                     (due, nodes) = (due - 1.0, nodes + weight);
                 }
             }
             children.clear();
-            (layer, weights) = kept.drain(..).unzip();
+            layer.clear();
+            weights.clear();
+            (layer, next_layer, weights, next_weights) = (next_layer, layer, next_weights, weights);
         }
         let (detours, crossings) = (vec![[0.0; PADDED]; space.sum_count()], vec![[0.0; PADDED]; borders.count()]);
         let (past_line, counts) = (past_line / nodes, stack.counts);
@@ -137,7 +143,15 @@ impl PassSample {
     }
 }
 
-/// `factor` to the power of the units in `room`.
-fn per_unit(factor: f64, room: i32) -> f64 {
-    (factor.ln() * f64::from(room.min(32 * UNIT)) / f64::from(UNIT)).exp()
+/// A factor to the power of the units in a node's room, by that room.
+struct Powers(Vec<f64>);
+
+impl Powers {
+    fn of(factor: f64) -> Self {
+        Self((0..=32 * UNIT).map(|room| factor.powf(f64::from(room) / f64::from(UNIT))).collect())
+    }
+
+    fn at(&self, room: i32) -> f64 {
+        self.0[(room.max(0) as usize).min(self.0.len() - 1)]
+    }
 }

@@ -3,10 +3,10 @@
 use arrayvec::ArrayVec;
 use slidepdb_pdb::internal::MAX_WORD_TILES;
 
-use super::pool::{Block, plane};
-use super::source::{Derivation, Entries, WordOrigin};
+use super::pool::{Block, WordsNode, plane};
+use super::source::{Derivation, Entries, WordOrigin, WordSource};
 use super::{MOST_SUMS, SUM_TERMS, WordsKernel};
-use crate::kernel::prefetch;
+use crate::kernel::{PADDED, prefetch};
 
 /// The words that are read at once.
 const GROUP: usize = 32;
@@ -18,25 +18,37 @@ pub(super) struct Miss {
     place: u8,
     sum: u8,
     term: u8,
+    /// The index of its placement in the cache.
+    pub index: u32,
 }
 
 impl Miss {
     #[inline(always)]
-    pub fn new((block, place): (u32, usize), sum: usize, term: usize) -> Self {
-        Self { block, place: place as u8, sum: sum as u8, term: term as u8 }
+    pub fn new((block, place): (u32, usize), sum: usize, term: usize, index: u32) -> Self {
+        Self { block, place: place as u8, sum: sum as u8, term: term as u8, index }
     }
 
-    /// The codes of the cells of the term's tiles, and their index in the cache.
+    /// A term of the `node` that is alone in `block`.
     #[inline(always)]
-    pub fn placement<const WIDTH: usize>(
+    pub fn of_node(kernel: &WordsKernel<'_>, (block, node): (u32, &WordsNode), sum: usize, term: usize) -> Self {
+        let words = &kernel.sums[sum];
+        let codes = words.tiles[term].map(|tile| node.0[plane::CELLS + usize::from(tile) % PADDED]);
+        Self::new((block, 0), sum, term, words.terms[term].first_index + kernel.numbering.index_of(codes))
+    }
+
+    /// The term's source, and the codes of the cells of its tiles.
+    #[inline(always)]
+    fn placement<'a, const WIDTH: usize>(
         self,
-        kernel: &WordsKernel<'_>,
+        kernel: &WordsKernel<'a>,
         blocks: &[Block<WIDTH>],
-    ) -> ([u8; MAX_WORD_TILES], u32) {
-        let (sum, term) = (&kernel.sums[usize::from(self.sum)], usize::from(self.term) % SUM_TERMS);
-        let (block, place) = (&blocks[self.block as usize], usize::from(self.place) % WIDTH);
-        let codes = sum.tiles[term].map(|tile| block[plane::CELLS + usize::from(tile) % 32][place]);
-        (codes, sum.terms[term].first_index + kernel.numbering.index_of(codes))
+    ) -> (&'a WordSource, [u8; MAX_WORD_TILES]) {
+        let (sum, term) = (&kernel.sums[usize::from(self.sum)], usize::from(self.term));
+        let (source, block) = (&sum.terms[term].source, &blocks[self.block as usize]);
+        let code = |slot: usize| {
+            block[plane::CELLS + usize::from(sum.tiles[term][slot]) % PADDED][usize::from(self.place) % WIDTH]
+        };
+        (source, std::array::from_fn(code))
     }
 
     /// Gives the node its `word`.
@@ -55,13 +67,12 @@ impl Miss {
 pub(super) fn fetch<const WIDTH: usize>(kernel: &WordsKernel<'_>, blocks: &mut [Block<WIDTH>], misses: &[Miss]) {
     for group in misses.chunks(GROUP) {
         let (mut reads, mut derivations) = (ArrayVec::<_, GROUP>::new(), ArrayVec::<_, GROUP>::new());
-        for &miss in group {
-            let (codes, index) = miss.placement(kernel, blocks);
-            let source = &kernel.sums[usize::from(miss.sum)].terms[usize::from(miss.term)].source;
+        for miss in group {
+            let (source, codes) = miss.placement(kernel, blocks);
             match &source.origin {
-                WordOrigin::Stored(file) => reads.push((miss, index, source, source.stored(file, codes))),
+                WordOrigin::Stored(file) => reads.push((miss, source, source.stored(file, codes))),
                 WordOrigin::Derived(values, graph) => {
-                    derivations.push((miss, index, Derivation::new(source, values, graph, codes)));
+                    derivations.push((miss, Derivation::new(source, values, graph, codes)));
                 }
             }
         }
@@ -69,15 +80,15 @@ pub(super) fn fetch<const WIDTH: usize>(kernel: &WordsKernel<'_>, blocks: &mut [
             prefetch(stored);
         }
         let mut entries = ArrayVec::<Entries, GROUP>::new();
-        for (.., derivation) in &derivations {
+        for (_, derivation) in &derivations {
             entries.push(Entries::default());
             derivation.find_entries(entries.last_mut().expect("one was just added"));
         }
-        for &(miss, index, source, &stored) in &reads {
-            miss.mend(blocks, kernel.cache.insert(index, source.turned_word(stored)));
+        for &(miss, source, &stored) in &reads {
+            miss.mend(blocks, kernel.cache.insert(miss.index, source.turned_word(stored)));
         }
-        for ((miss, index, derivation), entries) in derivations.iter().zip(&entries) {
-            miss.mend(blocks, kernel.cache.insert(*index, derivation.word(entries)));
+        for ((miss, derivation), entries) in derivations.iter().zip(&entries) {
+            miss.mend(blocks, kernel.cache.insert(miss.index, derivation.word(entries)));
         }
     }
 }

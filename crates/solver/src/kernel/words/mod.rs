@@ -74,11 +74,7 @@ impl BackEnd {
 
     /// The nodes in a block.
     fn width(self) -> usize {
-        match self {
-            Self::Portable => 1,
-            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-            _ => vector::LANES,
-        }
+        if matches!(self, Self::Portable) { 1 } else { pool::LANES }
     }
 }
 
@@ -126,6 +122,8 @@ pub(crate) struct WordsKernel<'a> {
     steps: [u8; 4],
     numbering: Numbering,
     borders: Borders,
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    child_tables: vector::ChildTables,
     root: WordsNode,
 }
 
@@ -138,11 +136,22 @@ impl<'a> WordsKernel<'a> {
         }
         let sums =
             space.sums().zip(0..).map(|(sum, number)| SumWords::new(sum, space.waste.detours.get(number), cache));
-        let sums = sums.collect::<Option<_>>()?;
+        let sums = sums.collect::<Option<ArrayVec<_, _>>>()?;
         let steps = Direction::ALL.map(|direction| size.step(direction) as u8);
         let (numbering, borders) = (Numbering::new(size), Borders::new(size));
         let root = WordsNode([0; plane::OF_A_NODE]);
-        let kernel = Self { space, cache, sums, cells: size.cells(), steps, numbering, borders, root };
+        let kernel = Self {
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+            child_tables: vector::ChildTables::new(&sums, steps, &numbering),
+            space,
+            cache,
+            sums,
+            cells: size.cells(),
+            steps,
+            numbering,
+            borders,
+            root,
+        };
         Some(Self { root: kernel.make_root(), ..kernel })
     }
 
@@ -157,7 +166,7 @@ impl<'a> WordsKernel<'a> {
         let mut misses = Vec::new();
         for (sum, detours) in space.root_detours().enumerate() {
             root.0[plane::detours(sum)] = detours as u8;
-            misses.extend((0..self.sums[sum].terms.len()).map(|term| Miss::new((0, 0), sum, term)));
+            misses.extend((0..self.sums[sum].terms.len()).map(|term| Miss::of_node(self, (0, &root), sum, term)));
         }
         let mut block = [[0]; plane::OF_A_BLOCK];
         root.fill(&mut block);
@@ -186,7 +195,7 @@ impl Kernel for WordsKernel<'_> {
     }
 
     fn pool(&self) -> PlanePool {
-        PlanePool::new(self.cache.back_end.width(), self.sums.len())
+        PlanePool::new(self.cache.back_end.width())
     }
 
     fn expand(&self, limits: &Limits, pool: &mut PlanePool, parents: &[u32], free: &[u32]) -> Expansion {

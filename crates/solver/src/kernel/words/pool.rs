@@ -4,6 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use super::misses::Miss;
 use crate::kernel::{Node, Pool};
 
+/// The nodes in a block of a vector back end.
+pub(super) const LANES: usize = 32;
+
 /// The bytes of a node. A block has a *plane* for each, with that byte of all its nodes. Numbers of several bytes have
 /// the lowest first.
 pub(super) mod plane {
@@ -36,7 +39,8 @@ pub(super) mod plane {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct WordsNode(pub(super) [u8; plane::OF_A_NODE]);
 
 impl WordsNode {
@@ -53,7 +57,7 @@ impl WordsNode {
 
     #[inline(always)]
     pub(super) fn bytes<const COUNT: usize>(&self, first: usize) -> [u8; COUNT] {
-        std::array::from_fn(|byte| self.0[first + byte])
+        *self.0[first..].first_chunk().expect("a node has these bytes")
     }
 
     #[inline(always)]
@@ -106,10 +110,12 @@ struct Line([u8; 64]);
 /// The planes of `WIDTH` nodes. Those that no node has taken refuse every move by their state.
 pub(super) type Block<const WIDTH: usize> = [[u8; WIDTH]; plane::OF_A_BLOCK];
 
+/// The part of a vector back end's block that its nodes have.
+type NodePlanes = [[u8; LANES]; plane::OF_A_NODE];
+
 pub(crate) struct PlanePool {
+    /// 1 or [`LANES`].
     width: usize,
-    /// The planes that its nodes use, which are the first.
-    planes: usize,
     lines: Vec<Line>,
     /// The number of nodes in each block.
     lens: Vec<u8>,
@@ -118,9 +124,9 @@ pub(crate) struct PlanePool {
 }
 
 impl PlanePool {
-    /// An empty pool, for blocks of `width` nodes with that many `sums`.
-    pub(super) fn new(width: usize, sums: usize) -> Self {
-        Self { width, planes: plane::detours(sums), lines: Vec::new(), lens: Vec::new(), misses: Vec::new() }
+    /// An empty pool, for blocks of `width` nodes.
+    pub(super) fn new(width: usize) -> Self {
+        Self { width, lines: Vec::new(), lens: Vec::new(), misses: Vec::new() }
     }
 
     /// The blocks, which must have that `WIDTH`, the number of nodes in each, and an empty list of misses.
@@ -133,7 +139,7 @@ impl PlanePool {
 
     fn bytes_of(&self, block: u32) -> std::ops::Range<usize> {
         let first = block as usize * plane::OF_A_BLOCK * self.width;
-        first..first + self.planes * self.width
+        first..first + plane::OF_A_NODE * self.width
     }
 }
 
@@ -151,10 +157,16 @@ impl Pool<WordsNode> for PlanePool {
         self.lens[block as usize].into()
     }
 
-    fn get(&self, block: u32, place: usize) -> WordsNode {
-        let (bytes, mut node) = (&bytemuck::cast_slice(&self.lines)[self.bytes_of(block)], [0; plane::OF_A_NODE]);
-        node.iter_mut().zip(bytes.chunks_exact(self.width)).for_each(|(byte, plane)| *byte = plane[place]);
-        WordsNode(node)
+    fn read(&self, block: u32, nodes: &mut Vec<WordsNode>) {
+        let bytes: &[u8] = &bytemuck::cast_slice(&self.lines)[self.bytes_of(block)];
+        if self.width == 1 {
+            return nodes.push(*bytemuck::from_bytes(bytes));
+        }
+        let (planes, before) = (bytemuck::from_bytes::<NodePlanes>(bytes), nodes.len());
+        nodes.resize(before + self.len(block), WordsNode::zeroed());
+        for (place, node) in (0..LANES).zip(&mut nodes[before..]) {
+            node.0.iter_mut().zip(planes).for_each(|(byte, plane)| *byte = plane[place]);
+        }
     }
 
     fn last_depth(&self, block: u32) -> usize {
@@ -165,10 +177,14 @@ impl Pool<WordsNode> for PlanePool {
     fn set(&mut self, block: u32, nodes: &[WordsNode]) {
         let range = self.bytes_of(block);
         let bytes = &mut bytemuck::cast_slice_mut::<_, u8>(&mut self.lines)[range];
-        bytes[plane::STATE * self.width..][..self.width].fill(0);
-        for (place, node) in nodes.iter().enumerate() {
-            bytes.chunks_exact_mut(self.width).zip(&node.0).for_each(|(plane, &byte)| plane[place] = byte);
-        }
         self.lens[block as usize] = nodes.len() as u8;
+        if self.width == 1 {
+            return bytes.copy_from_slice(&nodes[0].0);
+        }
+        let planes = bytemuck::from_bytes_mut::<NodePlanes>(bytes);
+        planes[plane::STATE].fill(0);
+        for (place, node) in (0..LANES).zip(nodes) {
+            planes.iter_mut().zip(&node.0).for_each(|(plane, &byte)| plane[place] = byte);
+        }
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn expand(
     free: &[u32],
 ) -> Expansion {
     let ((blocks, lens, misses), mut expansion) = (pool.parts::<1>(), Expansion::default());
-    let (mut pending, mut tiles) = (Vec::with_capacity(2 * MOST_SUMS * parents.len()), [0; CODES]);
+    let mut tiles = [0; CODES];
     for &parent in parents {
         let parent = WordsNode::alone_in(&blocks[parent as usize]);
         for (tile, &code) in (1..).zip(&parent.0[plane::CELLS..][1..kernel.cells]) {
@@ -30,19 +30,14 @@ pub(super) fn expand(
             child.fill(&mut blocks[block as usize]);
             (lens[block as usize], expansion.kept) = (1, expansion.kept + 1);
             for (number, sum) in kernel.sums[..kernel.space.sums_read_at(child.depth())].iter().enumerate() {
-                let changed = Miss::new((block, 0), number, usize::from(sum.roles[tile % PADDED] % 16));
-                let (_, index) = changed.placement(kernel, blocks);
-                prefetch(kernel.cache.place(index));
-                pending.push((changed, index));
+                let changed =
+                    Miss::of_node(kernel, (block, &child), number, usize::from(sum.roles[tile % PADDED] % 16));
+                prefetch(kernel.cache.place(changed.index));
+                misses.push(changed);
             }
         }
     }
-    for &(changed, index) in &pending {
-        match kernel.cache.get(index) {
-            Some(word) => changed.mend(blocks, word),
-            None => misses.push(changed),
-        }
-    }
+    misses.retain(|changed| kernel.cache.get(changed.index).map(|word| changed.mend(blocks, word)).is_none());
     misses::fetch(kernel, blocks, misses);
     expansion
 }

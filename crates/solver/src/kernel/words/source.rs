@@ -18,13 +18,14 @@ pub(crate) enum WordOrigin {
 /// One term's origin of words, and how the term lies over the board.
 pub(crate) struct WordSource {
     pub(super) origin: WordOrigin,
-    cells: usize,
+    /// By slot, what its digit counts in a file's index. It is 0 beyond the pattern's slots.
+    digit_units: [u32; MAX_WORD_TILES],
     tiles: usize,
     goal_cells: u32,
     /// The table's cell for each code of a cell of the board.
     turned: [u8; CODES],
-    /// A byte for each direction that a tile takes in the table: the direction that the blank takes on the board.
-    directions: u32,
+    /// For each direction that a tile takes in the table: the direction that the blank takes on the board.
+    directions: [u8; 4],
 }
 
 impl WordSource {
@@ -37,11 +38,13 @@ impl WordSource {
         }
         Self {
             origin,
-            cells,
+            digit_units: std::array::from_fn(|slot| {
+                (pattern.tile_count() - 1).checked_sub(slot).map_or(0, |lower| cells.pow(lower as u32) as u32)
+            }),
             tiles: pattern.tile_count(),
             goal_cells: pattern.goal_cells().map(|cell| 1 << cell).sum(),
             turned,
-            directions: u32::from_le_bytes(directions),
+            directions,
         }
     }
 
@@ -52,20 +55,21 @@ impl WordSource {
     /// The table's cells of the placement with these `codes`, by slot.
     #[inline(always)]
     fn cells_of(&self, codes: [u8; MAX_WORD_TILES]) -> impl Iterator<Item = u8> {
-        codes.into_iter().take(self.tiles).map(|code| self.turned[usize::from(code) % CODES])
+        codes.into_iter().map(|code| self.turned[usize::from(code) % CODES])
     }
 
     /// Where `file` has the word of the placement with these `codes`.
     #[inline(always)]
     pub(super) fn stored<'a>(&self, file: &'a MoveWords, codes: [u8; MAX_WORD_TILES]) -> &'a u32 {
-        &file.words()[self.cells_of(codes).fold(0, |higher, cell| higher * self.cells + usize::from(cell))]
+        let index: u32 = self.cells_of(codes).zip(self.digit_units).map(|(cell, unit)| u32::from(cell) * unit).sum();
+        &file.words()[index as usize]
     }
 
     /// A `stored` word, with its bits by the blank's direction on the board.
     #[inline(always)]
     pub(super) fn turned_word(&self, stored: u32) -> u32 {
-        let by_direction = self.directions.to_le_bytes().into_iter().enumerate();
-        by_direction.map(|(in_table, on_board)| (stored >> in_table & 0x11_1111) << (on_board % 4)).sum()
+        let by_direction = self.directions.into_iter().enumerate();
+        by_direction.map(|(in_table, on_board)| (stored >> in_table & 0x11_1111).wrapping_shl(on_board.into())).sum()
     }
 }
 
@@ -90,7 +94,7 @@ impl<'a> Derivation<'a> {
     #[inline(always)]
     pub fn new(source: &WordSource, values: &'a ByOrder, graph: &'a MoveGraph, codes: [u8; MAX_WORD_TILES]) -> Self {
         let mut cells = [NO_CELL; MAX_WORD_TILES];
-        cells.iter_mut().zip(source.cells_of(codes)).for_each(|(place, cell)| *place = cell);
+        cells[..source.tiles].iter_mut().zip(source.cells_of(codes)).for_each(|(place, cell)| *place = cell);
         let (set, order) = graph.set_and_order(&cells);
         let (moves, orders_after) = (graph.moves_from(set), graph.orders_after(order));
         prefetch(orders_after);
@@ -100,7 +104,7 @@ impl<'a> Derivation<'a> {
         let mut word_bits = [[0; 4]; 8];
         for (slot, &cell) in (0..).zip(&cells[..source.tiles]) {
             let rank = (set & ((1 << cell) - 1)).count_ones();
-            word_bits[rank as usize % 8] = (source.directions + slot * 0x0404_0404).to_le_bytes();
+            word_bits[rank as usize % 8] = (u32::from_le_bytes(source.directions) + slot * 0x0404_0404).to_le_bytes();
         }
         let (row_bits, is_even) = (values.row_bits() as u32, graph.parity(set, source.goal_cells) == 0);
         Self { moves, orders_after, bytes: values.bytes(), row_bits, word_bits, order, is_even }

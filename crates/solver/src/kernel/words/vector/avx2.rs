@@ -111,6 +111,7 @@ impl Vector for Avx2 {
             of(0) | of(1) | of(2)
         }
 
+        fn place_of(lane: usize) -> usize { lane & 3 | lane >> 2 & 4 | lane << 1 & 24 }
         fn join(bytes: [Self; 4]) -> Numbers { cast(zip_pairs(bytes[0].zip(bytes[1]), bytes[2].zip(bytes[3]))) }
         fn split(_proof: HasAvx2, numbers: Numbers) -> [Self; 4] {
             let by_byte = cast([[0u8, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15]; 2]);

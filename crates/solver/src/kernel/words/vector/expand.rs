@@ -1,19 +1,18 @@
 //! Expands a batch of blocks: judges their moves, and makes dense blocks of the children.
 //!
 //! A block's lookups are asked for, and are read only when the next block has been begun.
-use std::hint::select_unpredictable;
+use std::cell::Cell;
 
-use super::children::{Loaded, Lookups, Maker, Parents};
-use super::judge::judge;
-use super::{Block, HalfPlane, LANES, Plane, SOURCES, Vector, inlined};
+use super::children::{Loaded, Maker, Unfinished};
+use super::judge::Judge;
+use super::planes::{Parents, Planes};
+use super::{Block, HALF, LANES, Plane, SOURCES, Vector, inlined};
 use crate::kernel::space::Limits;
-use crate::kernel::words::misses::{self, Miss};
+use crate::kernel::words::misses;
 use crate::kernel::words::pool::{PlanePool, plane};
 use crate::kernel::words::{BATCH, WordsKernel};
 use crate::kernel::{Expansion, SET_BITS};
 
-/// The nodes in half a block.
-const HALF: usize = LANES / 2;
 /// Each lane's own number.
 const LANE_NUMBERS: Plane = {
     let (mut numbers, mut lane) = ([0; LANES], 0);
@@ -43,17 +42,6 @@ impl Moves {
     }
 }
 
-/// A block of children that has been begun.
-#[derive(Clone, Copy)]
-struct Begun<V: Vector> {
-    handle: u32,
-    /// The first of the half blocks that hold its parents, and those among them.
-    first_half: usize,
-    picker: V::Picker,
-    /// A mask of the lanes that hold children.
-    taken: V,
-}
-
 #[inline(always)]
 pub(in crate::kernel::words) fn expand<V: Vector>(
     proof: V::Proof,
@@ -67,36 +55,38 @@ pub(in crate::kernel::words) fn expand<V: Vector>(
     let mut moves = Moves { entries: [0; _], starts: [0; _] };
     let (count, generated) = list_moves::<V>(proof, kernel, limits, blocks, parents, &mut moves);
 
+    let bytes = Cell::from_mut(blocks.as_flattened_mut().as_flattened_mut()).as_slice_of_cells();
+    // No lane is picked from the halves beyond the parents'.
+    let mut halves = [Planes::of(bytes, parents[0], 0); BATCH / HALF + SOURCES];
+    for (halves, &parent) in halves.as_chunks_mut().0.iter_mut().zip(parents) {
+        *halves = [Planes::of(bytes, parent, 0), Planes::of(bytes, parent, HALF)];
+    }
+
     let maker = Maker::<V>::new(proof, kernel, limits);
-    let (mut lookups, mut loaded) = ([Lookups::NONE; 2], Loaded::NONE);
-    let [mut now, mut next] = lookups.each_mut();
-    let (mut last, mut done, mut kept) = (None::<Begun<V>>, 0, 0);
-    while done < count || last.is_some() {
-        let mut begun = None;
+    let (mut unfinished, mut loaded) = ([Unfinished::none(proof, halves[0]); 2], Loaded::NONE);
+    let [mut now, mut next] = unfinished.each_mut();
+    let (mut first_half, mut done, mut kept) = (0, 0, 0);
+    while done < count || now.is_begun() {
+        next.clear();
         if done < count {
-            let first_half = moves.half_of(done, last.map_or(0, |last| last.first_half));
+            first_half = moves.half_of(done, first_half);
             let len = (usize::from(moves.starts[first_half + SOURCES]) - done).min(LANES);
             let taken = splat(len).greater(V::load(proof, LANE_NUMBERS));
             // The other lanes repeat the first, so that their lookups are valid.
             let listed = V::load(proof, *moves.entries[done..].first_chunk().expect("the list is padded"));
             let listed = taken.select(listed, splat(moves.entries[done].into())) - splat(4 * HALF * first_half);
-            let block = Begun { handle: free[kept], first_half, picker: listed.shift_right(2).picker(), taken };
-            let (child, parents) = block.borrow(blocks, parents);
-            maker.begin(parents, listed, child, next);
-            (begun, lens[block.handle as usize]) = (Some(block), len as u8);
+            let halves = *halves[first_half..].first_chunk().expect("the list is padded");
+            next.parents = Parents { halves, picker: listed.shift_right(2).picker() };
+            (next.handle, next.block, next.taken) = (free[kept], Planes::of(bytes, free[kept], 0), taken);
+            maker.begin(listed, next);
+            lens[next.handle as usize] = len as u8;
             (kept, done) = (kept + 1, done + len);
         }
         maker.look_up(now, next, &mut loaded);
-        if let Some(block) = last {
-            let (child, parents) = block.borrow(blocks, parents);
-            let mut missed = maker.finish(parents, block.taken, child, now, &loaded);
-            while missed != 0 {
-                let (sum, lane) = (missed.trailing_zeros() as usize / LANES, missed.trailing_zeros() as usize % LANES);
-                misses.push(Miss::new((block.handle, lane), sum, now.terms[sum][lane].into()));
-                missed &= missed - 1;
-            }
+        if now.is_begun() {
+            maker.finish(now, &loaded, misses);
         }
-        (last, now, next) = (begun, next, now);
+        (now, next) = (next, now);
     }
     misses::fetch(kernel, blocks, misses);
     Expansion { generated, kept }
@@ -113,9 +103,10 @@ fn list_moves<V: Vector>(
     moves: &mut Moves,
 ) -> (usize, usize) {
     let (mut kept, mut generated) = ([[0; LANES]; BATCH / LANES], 0);
+    let judge = Judge::<V>::new(proof, kernel, limits);
     for (&parent, kept) in parents.iter().zip(&mut kept) {
         let block = &mut blocks[parent as usize];
-        *kept = judge::<V>(proof, kernel, limits, block).plane();
+        *kept = judge.block(block).plane();
         for states in bytemuck::cast::<_, [u64; LANES / 8]>(block[plane::STATE]) {
             generated += (states & 0x0f0f_0f0f_0f0f_0f0f).count_ones() as usize;
         }
@@ -134,23 +125,4 @@ fn list_moves<V: Vector>(
     }
     moves.starts[2 * parents.len()..].fill(count as u16);
     (count, generated)
-}
-
-impl<V: Vector> Begun<V> {
-    /// This block, and its nodes' parents in the blocks `parents`.
-    #[inline(always)]
-    fn borrow<'a>(&self, blocks: &'a mut [Block], parents: &[u32]) -> (&'a mut Block, Parents<'a, V>) {
-        let (below, rest) = blocks.split_at_mut(self.handle as usize);
-        let (child, above) = rest.split_first_mut().expect("the pool has the block");
-        let (below, above) = (&*below, &*above);
-        let half = inlined!(|source: usize| {
-            let half = (self.first_half + source).min(2 * parents.len() - 1);
-            let parent = parents[half / 2] as usize;
-            let (side, first) = select_unpredictable(parent < below.len(), (below, 0), (above, below.len() + 1));
-            bytemuck::cast_slice::<_, HalfPlane>(&side[parent - first])[half % 2..]
-                .first_chunk()
-                .expect("a block has these halves")
-        });
-        (child, Parents { halves: [half(0), half(1), half(2)], picker: self.picker })
-    }
 }

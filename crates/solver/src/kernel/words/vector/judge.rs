@@ -1,7 +1,7 @@
 //! Judges all four moves of a block of nodes.
 use slidepdb_puzzle::Direction;
 
-use super::{Block, LANES, Vector, inlined, looking_back, one_of_four};
+use super::{Block, LANES, Vector, inlined, one_of_four};
 use crate::kernel::space::Limits;
 use crate::kernel::waste::UNIT;
 use crate::kernel::words::pool::plane;
@@ -29,56 +29,78 @@ macro_rules! each_direction {
     }};
 }
 
-/// Writes the [verdicts](verdict) of `block`. Returns bit `direction` for each move that is to be kept.
-#[inline(always)]
-pub(super) fn judge<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, limits: &Limits, block: &mut Block) -> V {
-    let (splat, get) =
-        (inlined!(|value: u8| V::splat(proof, value)), inlined!(|plane: usize| V::load(proof, block[plane])));
-    let (tiles, mut ramp) = (tiles_beside_the_blank::<V>(proof, kernel, block), [i8::MAX as u8; LANES]);
-    if kernel.space.is_weighted {
-        ramp = block[plane::DEPTH].map(|depth| limits.ramp.at(usize::from(depth) + 1).min(i8::MAX.into()) as u8);
-    }
-    let (mut wastes, mut room) = ([splat(0); 4], [splat(0); 2]);
-    if kernel.space.has_waste() {
-        (wastes, room) =
-            (without_detours(proof, kernel, get(plane::BLANK), tiles), room_for_waste(proof, kernel, limits, block));
+/// Judges the blocks of one batch.
+pub(super) struct Judge<'a, V: Vector> {
+    proof: V::Proof,
+    kernel: &'a WordsKernel<'a>,
+    limits: &'a Limits,
+    /// By sum, the most detours.
+    most: [V; MOST_SUMS],
+    look_back: V,
+}
+
+impl<'a, V: Vector> Judge<'a, V> {
+    #[inline(always)]
+    pub fn new(proof: V::Proof, kernel: &'a WordsKernel<'a>, limits: &'a Limits) -> Self {
+        let most = inlined!(|sum: usize| V::splat(proof, WordsKernel::most_detours(limits, sum) as u8));
+        let look_back = V::splat(proof, kernel.space.waste.look_back);
+        Self { proof, kernel, limits, most: [most(0), most(1), most(2), most(3)], look_back }
     }
 
-    // A bit for each sum in which a move is a detour, and in which a node has none left; and the nodes with too many.
-    let (mut detours, mut at_limit, mut beyond_limit) = ([splat(0); 4], splat(0), splat(0));
-    let shallow = looking_back(proof, kernel, get(plane::DEPTH));
-    for (number, sum) in (0..MOST_SUMS).zip(&kernel.sums) {
-        let (bit, most) =
-            (splat(1 << number), splat(WordsKernel::most_detours(limits, number) as u8).min(V::load(proof, ramp)));
-        at_limit = at_limit | get(plane::detours(number)).equal(most) & bit;
-        beyond_limit = beyond_limit | get(plane::detours(number)).greater(most);
-        let (falling, reading) = if sum.looks_back { (splat(u8::MAX), shallow) } else { (splat(0), splat(u8::MAX)) };
-        if reading.lanes() == 0 {
-            continue;
+    /// Writes the [verdicts](verdict) of `block`. Returns bit `direction` for each move that is to be kept.
+    #[inline(always)]
+    pub fn block(&self, block: &mut Block) -> V {
+        let Self { proof, kernel, limits, .. } = *self;
+        let (splat, get) =
+            (inlined!(|value: u8| V::splat(proof, value)), inlined!(|plane: usize| V::load(proof, block[plane])));
+        let (tiles, mut ramp) = (tiles_beside_the_blank::<V>(proof, kernel, block), [i8::MAX as u8; LANES]);
+        if kernel.space.is_weighted {
+            ramp = block[plane::DEPTH].map(|depth| limits.ramp.at(usize::from(depth) + 1).min(i8::MAX.into()) as u8);
         }
-        each_direction!(|direction| {
-            let roles = tiles[direction].look_up(&sum.roles);
-            let byte =
-                inlined!(|byte: usize| one_of_four(roles, inlined!(|term| get(plane::word(number, term) + byte))));
-            let bytes = roles.if_bit(6, byte(2), roles.if_bit(5, byte(1), byte(0))) ^ falling;
-            let bits = roles.if_bit(4, splat(16 << direction), splat(1 << direction));
-            let is_detour = (bytes & bits).equal(bits) & reading;
-            detours[direction] = detours[direction] | is_detour & bit;
-            wastes[direction] = wastes[direction] + (is_detour & roles.look_up_nibbles(&sum.detour_wastes));
-        });
-    }
+        let mut wastes = [splat(0); 4];
+        if kernel.space.has_waste() {
+            wastes = without_detours(proof, kernel, get(plane::BLANK), tiles);
+        }
 
-    let ([to_cap, to_line], mut kept) = (room, splat(0));
-    let allowed = beyond_limit.select(splat(0), get(plane::STATE));
-    each_direction!(|direction| {
-        let is_capped = wastes[direction].greater(to_line);
-        let is_cut = detours[direction] & at_limit | is_capped & wastes[direction].greater(to_cap);
-        kept = kept | is_cut.equal(splat(0)) & splat(1 << direction);
-        block[verdict::TILE + direction] = tiles[direction].plane();
-        block[verdict::DETOURS + direction] = detours[direction].plane();
-        block[verdict::WASTE + direction] = is_capped.select(wastes[direction], splat(0x80)).plane();
-    });
-    kept & allowed
+        // A bit for each sum in which a move is a detour.
+        let (mut detours, shallow) = ([splat(0); 4], self.look_back.above(get(plane::DEPTH)));
+        let read = if shallow.lanes() == 0 { kernel.space.ahead.len() } else { kernel.sums.len() };
+        for (number, sum) in (0..read.min(MOST_SUMS)).zip(&kernel.sums) {
+            let (bit, falling) = (splat(1 << number), splat(0u8.wrapping_sub(sum.looks_back.into())));
+            let reading = falling.select(shallow, splat(u8::MAX));
+            each_direction!(|direction| {
+                let roles = tiles[direction].look_up(&sum.roles);
+                let byte =
+                    inlined!(|byte: usize| one_of_four(roles, inlined!(|term| get(plane::word(number, term) + byte))));
+                let bytes = roles.if_bit(6, byte(2), roles.if_bit(5, byte(1), byte(0))) ^ falling;
+                let bits = roles.if_bit(4, splat(16 << direction), splat(1 << direction));
+                let is_detour = (bytes & bits).equal(bits) & reading;
+                detours[direction] = detours[direction] | is_detour & bit;
+                wastes[direction] = wastes[direction] + (is_detour & roles.look_up_nibbles(&sum.detour_wastes));
+            });
+        }
+
+        // A bit for each sum in which a node has no detour left, and the nodes with too many.
+        let (mut at_limit, mut beyond_limit) = (splat(0), splat(0));
+        for number in 0..kernel.sums.len().min(MOST_SUMS) {
+            let (count, most) = (get(plane::detours(number)), self.most[number].min(V::load(proof, ramp)));
+            at_limit = at_limit | count.equal(most) & splat(1 << number);
+            beyond_limit = beyond_limit | count.greater(most);
+        }
+        let has_waste = kernel.space.has_waste();
+        let [to_cap, to_line] = if has_waste { room_for_waste(proof, kernel, limits, block) } else { [splat(0); 2] };
+        let mut kept = splat(0);
+        let allowed = beyond_limit.select(splat(0), get(plane::STATE));
+        each_direction!(|direction| {
+            let is_capped = wastes[direction].greater(to_line);
+            let is_cut = detours[direction] & at_limit | is_capped & wastes[direction].greater(to_cap);
+            kept = kept | is_cut.equal(splat(0)) & splat(1 << direction);
+            block[verdict::TILE + direction] = tiles[direction].plane();
+            block[verdict::DETOURS + direction] = detours[direction].plane();
+            block[verdict::WASTE + direction] = is_capped.select(wastes[direction], splat(0x80)).plane();
+        });
+        kept & allowed
+    }
 }
 
 /// By direction, the tile that would slide. A move off the board gets any tile.

@@ -1,30 +1,33 @@
 //! The move-words kernel in vector instructions. It is written once, over the trait [`Vector`].
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod child_tables;
 mod children;
 mod expand;
 mod judge;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod planes;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Sub};
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use self::avx2::HasAvx2;
+pub(super) use self::child_tables::ChildTables;
 pub(super) use self::expand::expand;
 #[cfg(target_arch = "aarch64")]
 pub(crate) use self::neon::{HasNeon, Neon};
-use super::WordsKernel;
 
-/// The nodes in a block.
-pub(super) const LANES: usize = 32;
+use super::pool::LANES;
+
+const HALF: usize = LANES / 2;
 /// A block of children has its parents in this many halves of blocks. With fewer, it would seldom be full.
 const SOURCES: usize = 3;
 
 type Block = super::pool::Block<LANES>;
 type Plane = [u8; LANES];
-type HalfPlane = [u8; LANES / 2];
-/// A number for each lane, in an order that is the back end's own.
+type HalfPlane = [u8; HALF];
+/// A number for each lane, in [an order](Vector::place_of) that is the back end's own.
 type Numbers = [u32; LANES];
 
 /// A byte for each node of a block, its *lane*. A value can only be made with a proof that the processor has its
@@ -65,6 +68,8 @@ pub(super) trait Vector:
     fn picker(self) -> Self::Picker;
     fn pick(picker: Self::Picker, halves: [&HalfPlane; SOURCES]) -> Self;
 
+    /// Where numbers have that of `lane`.
+    fn place_of(lane: usize) -> usize;
     /// The numbers with these `bytes`, the lowest first.
     fn join(bytes: [Self; 4]) -> Numbers;
     /// The inverse of [`join`](Self::join).
@@ -113,18 +118,4 @@ use {inlined, methods, operators};
 #[inline(always)]
 fn one_of_four<V: Vector>(choices: V, values: impl Fn(usize) -> V) -> V {
     choices.if_bit(1, choices.if_bit(0, values(3), values(2)), choices.if_bit(0, values(1), values(0)))
-}
-
-/// Up to 16 `entries`, as a table for [`Vector::look_up_nibbles`].
-#[inline(always)]
-fn nibble_table(entries: impl IntoIterator<Item = u8>) -> [u8; 16] {
-    let mut table = [0; 16];
-    table.iter_mut().zip(entries).for_each(|(place, entry)| *place = entry);
-    table
-}
-
-/// A mask of the nodes at `depths` that [read the sums behind](crate::kernel::waste::MoveWaste::look_back).
-#[inline(always)]
-fn looking_back<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, depths: V) -> V {
-    V::splat(proof, kernel.space.waste.look_back).above(depths)
 }

@@ -86,6 +86,7 @@ impl Vector for Neon {
             Self(pairwise!(|lanes| vqtbl3q_u8(table, lanes), picker.0))
         }
 
+        fn place_of(lane: usize) -> usize { lane }
         fn join(bytes: [Self; 4]) -> Numbers {
             cast([0, 1].map(|half| {
                 let [a, b, c, d] = bytes.map(|bytes| bytes.0[half]);
