@@ -1,9 +1,9 @@
 //! The kernel over move words. A node holds the word of each of its patterns, so judging its moves needs no lookup,
 //! and a child that is kept costs one load per sum.
 //!
-//! Bit `4 * slot + direction` of a word says whether the value rises when the blank goes in that direction, into the
-//! cell of that slot's tile. Nodes lie in *blocks*, a plane for each of their bytes, so that one vector instruction
-//! serves a whole block.
+//! A word has [a bit](word_bit) for each tile and direction, which says whether the value rises when the blank goes in
+//! that direction, into the tile's cell. Nodes lie in *blocks*, a plane for each of their bytes, so that one vector
+//! instruction serves a whole block.
 mod cache;
 mod misses;
 mod numbering;
@@ -21,7 +21,7 @@ use slidepdb_puzzle::Direction;
 
 pub(crate) use self::cache::{CachedTerms, TermWords, WordCache};
 use self::misses::Miss;
-use self::numbering::Numbering;
+use self::numbering::{NO_CODE, Numbering};
 use self::pool::{PlanePool, WordsNode, plane};
 pub(crate) use self::source::{WordOrigin, WordSource};
 use super::{Expansion, Kernel, PADDED};
@@ -39,6 +39,12 @@ const MAX_BOUND: usize = 250;
 const MAX_DETOURS: i16 = MAX_BOUND as i16 / 2;
 /// The most parents in a batch.
 const BATCH: usize = 512;
+
+/// The bit of a word for the tile in `slot`. Three directions have a byte each, so that their bits are found without a
+/// choice of byte. The last takes the two bits that each of those leaves.
+const fn word_bit(slot: usize, direction: usize) -> usize {
+    if direction < plane::WORD_BYTES { 8 * direction + slot } else { 8 * (slot / 2) + MAX_WORD_TILES + slot % 2 }
+}
 
 /// Whether these sums could be searched by move words.
 pub(crate) fn words_can_hold(ahead: &[TableSum], behind: &[TableSum]) -> bool {
@@ -85,6 +91,8 @@ struct SumWords<'a> {
     tiles: [[u8; MAX_WORD_TILES]; SUM_TERMS],
     /// By tile: its slot in the high four bits, and its term in the low four.
     roles: [u8; PADDED],
+    /// By tile, its bit within a byte of a word: for the first three directions, and for the last.
+    bits: [[u8; PADDED]; 2],
     /// By term, what a detour adds to the waste.
     detour_wastes: [u8; 16],
     /// Whether it is the falling moves that are detours.
@@ -98,13 +106,16 @@ impl<'a> SumWords<'a> {
         wastes: Option<&[u8; PADDED]>,
         cache: &Arc<WordCache>,
     ) -> Option<Self> {
-        let (tiles, roles) = ([[0; MAX_WORD_TILES]; SUM_TERMS], [0; PADDED]);
-        let mut sum = Self { terms: ArrayVec::new(), tiles, roles, detour_wastes: [0; 16], looks_back: !looks_ahead };
+        let (tiles, roles, bits, detour_wastes) = ([[0; _]; _], [0; _], [[0; _]; _], [0; _]);
+        let mut sum = Self { terms: ArrayVec::new(), tiles, roles, bits, detour_wastes, looks_back: !looks_ahead };
         for (term, number) in estimate.sum.terms.iter().zip(0..) {
             sum.terms.push(term.words.as_deref().filter(|words| Arc::ptr_eq(&words.cache, cache))?);
             for (&tile, slot) in term.view.tiles().iter().zip(0..) {
                 sum.tiles[usize::from(number)][usize::from(slot)] = tile as u8;
                 sum.roles[usize::from(tile)] = slot << 4 | number;
+                for (bits, direction) in sum.bits.iter_mut().zip([0, plane::WORD_BYTES]) {
+                    bits[usize::from(tile)] = 1 << (word_bit(slot.into(), direction) % 8);
+                }
                 sum.detour_wastes[usize::from(number)] = wastes.map_or(0, |by_tile| by_tile[usize::from(tile)]);
             }
         }
@@ -160,6 +171,7 @@ impl<'a> WordsKernel<'a> {
         root.0[plane::BLANK] = space.from.blank() as u8;
         root.set_bytes(plane::WASTE, (space.waste.marked(0, 0) as i16).to_le_bytes());
         root.set_bytes(plane::STATE, space.automaton.start(space.from.blank()).to_le_bytes());
+        root.0[plane::CELLS..][1..plane::MOST_TILES].fill(NO_CODE);
         for (tile, cell) in space.from.cells_of_tiles().into_iter().enumerate().skip(1) {
             root.0[plane::CELLS + tile] = self.numbering.codes[cell];
         }

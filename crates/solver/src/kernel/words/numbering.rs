@@ -14,6 +14,8 @@ pub(super) const PLACES: u32 = 5;
 pub(super) const AREA_UNIT: u32 = PLACES.pow(MAX_WORD_TILES as u32);
 /// Arrays by [code](Numbering::codes) have this length.
 pub(super) const CODES: usize = 128;
+/// The code of no cell.
+pub(super) const NO_CODE: u8 = CODES as u8 - 1;
 /// The areas of 5x5, which hold 24 of its 40 pairs of neighbours. Other boards are cut in reading order.
 const PENTOMINOES: [u8; 25] = [0, 0, 0, 1, 1, 0, 0, 4, 1, 1, 2, 4, 4, 4, 1, 2, 2, 4, 3, 3, 2, 2, 3, 3, 3];
 

@@ -21,7 +21,8 @@ pub(super) mod plane {
     pub const STATE: usize = 4;
     /// Eight bytes of trail.
     pub const TRAIL: usize = 8;
-    /// By tile, the [code](crate::kernel::words::Numbering::codes) of its cell. The blank has 0.
+    /// By tile, the [code](crate::kernel::words::Numbering::codes) of its cell. The blank has 0, and the
+    /// tiles that a board lacks have [no code](crate::kernel::words::NO_CODE).
     pub const CELLS: usize = 16;
     pub const MOST_TILES: usize = 25;
     pub const WORD_BYTES: usize = 3;

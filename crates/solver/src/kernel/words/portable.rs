@@ -2,7 +2,7 @@
 use super::misses::{self, Miss};
 use super::numbering::CODES;
 use super::pool::{PlanePool, WordsNode, plane};
-use super::{MOST_SUMS, WordsKernel};
+use super::{MOST_SUMS, WordsKernel, word_bit};
 use crate::kernel::pruning::Automaton;
 use crate::kernel::space::Limits;
 use crate::kernel::{Expansion, Node, PADDED, prefetch};
@@ -59,7 +59,8 @@ fn child(
     }
     for ((number, sum), count) in kernel.sums.iter().enumerate().zip(&mut counts) {
         let (slot, term) = (usize::from(sum.roles[tile % PADDED] / 16), usize::from(sum.roles[tile % PADDED] % 16));
-        let rises = parent.0[plane::word(number, term) + slot / 2] >> (4 * (slot % 2) + direction) & 1;
+        let bit = word_bit(slot, direction);
+        let rises = parent.0[plane::word(number, term) + bit / 8] >> (bit % 8) & 1;
         let is_detour = (rises ^ u8::from(sum.looks_back)) * u8::from(number < read);
         *count = parent.detours(number) + i32::from(is_detour);
         is_within &= *count <= ramp.min(WordsKernel::most_detours(limits, number).into());

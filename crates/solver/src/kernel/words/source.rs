@@ -1,10 +1,12 @@
 //! Where move words come from: they are read from a file, or derived from a table's bits.
+use std::array::from_fn;
 use std::sync::Arc;
 
 use slidepdb_pdb::internal::{ByOrder, MAX_WORD_TILES, MoveGraph, MoveWords, NO_CELL, SetMoves, TileMove};
 use slidepdb_puzzle::Direction;
 
 use super::numbering::{CODES, Numbering};
+use super::word_bit;
 use crate::kernel::prefetch;
 use crate::kernel::table_sum::Term;
 
@@ -24,27 +26,32 @@ pub(crate) struct WordSource {
     goal_cells: u32,
     /// The table's cell for each code of a cell of the board.
     turned: [u8; CODES],
-    /// For each direction that a tile takes in the table: the direction that the blank takes on the board.
-    directions: [u8; 4],
+    /// By slot, and by the direction that the tile takes in the table: the [bit](word_bit) that judges that move.
+    bits: [[u8; 4]; MAX_WORD_TILES],
+    /// By slot, the bits of a word that each value of the slot's four stored bits stands for.
+    stored_bits: [[u32; 16]; MAX_WORD_TILES],
 }
 
 impl WordSource {
     pub fn new(term: &Term, origin: WordOrigin) -> Self {
         let (pattern, symmetry) = (term.view.pattern(), term.view.symmetry());
-        let directions = Direction::ALL.map(|tile_goes| symmetry.inverse().direction(tile_goes).opposite() as u8);
+        let directions = Direction::ALL.map(|tile_goes| symmetry.inverse().direction(tile_goes).opposite() as usize);
+        let bits = from_fn(|slot| directions.map(|direction| word_bit(slot, direction) as u8));
+        let of_four = |bits: [u8; 4]| from_fn(|stored| (0..4).map(|way| (stored as u32 >> way & 1) << bits[way]).sum());
         let (cells, mut turned) = (pattern.size().cells(), [0; CODES]);
         for (cell, &code) in Numbering::new(pattern.size()).codes[..cells].iter().enumerate() {
             turned[usize::from(code)] = symmetry.cell(cell) as u8;
         }
         Self {
             origin,
-            digit_units: std::array::from_fn(|slot| {
+            digit_units: from_fn(|slot| {
                 (pattern.tile_count() - 1).checked_sub(slot).map_or(0, |lower| cells.pow(lower as u32) as u32)
             }),
             tiles: pattern.tile_count(),
             goal_cells: pattern.goal_cells().map(|cell| 1 << cell).sum(),
             turned,
-            directions,
+            bits,
+            stored_bits: bits.map(of_four),
         }
     }
 
@@ -65,11 +72,10 @@ impl WordSource {
         &file.words()[index as usize]
     }
 
-    /// A `stored` word, with its bits by the blank's direction on the board.
+    /// A `stored` word, with its bits where nodes have them.
     #[inline(always)]
     pub(super) fn turned_word(&self, stored: u32) -> u32 {
-        let by_direction = self.directions.into_iter().enumerate();
-        by_direction.map(|(in_table, on_board)| (stored >> in_table & 0x11_1111).wrapping_shl(on_board.into())).sum()
+        self.stored_bits.iter().enumerate().map(|(slot, bits)| bits[stored as usize >> (4 * slot) & 15]).sum()
     }
 }
 
@@ -102,9 +108,9 @@ impl<'a> Derivation<'a> {
         prefetch(moves);
         prefetch(&moves.first_node);
         let mut word_bits = [[0; 4]; 8];
-        for (slot, &cell) in (0..).zip(&cells[..source.tiles]) {
+        for (&bits, &cell) in source.bits.iter().zip(&cells[..source.tiles]) {
             let rank = (set & ((1 << cell) - 1)).count_ones();
-            word_bits[rank as usize % 8] = (u32::from_le_bytes(source.directions) + slot * 0x0404_0404).to_le_bytes();
+            word_bits[rank as usize % 8] = bits;
         }
         let (row_bits, is_even) = (values.row_bits() as u32, graph.parity(set, source.goal_cells) == 0);
         Self { moves, orders_after, bytes: values.bytes(), row_bits, word_bits, order, is_even }

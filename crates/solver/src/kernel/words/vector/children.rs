@@ -111,9 +111,12 @@ impl<'a, V: Vector> Maker<'a, V> {
         }
 
         let (from, to) = (target.look_up(&kernel.numbering.codes), blank.look_up(&kernel.numbering.codes));
-        for tile in 1..kernel.cells.min(plane::MOST_TILES) {
-            let codes = parents.get(plane::CELLS + tile);
-            child.set(plane::CELLS + tile, codes.equal(from).select(to, codes));
+        // Tiles go in fours, since their loop's counting would take as long as a tile.
+        for four in 0..(kernel.cells - 1).div_ceil(4).min(plane::MOST_TILES / 4) {
+            for tile in 1..5 {
+                let codes = parents.get(plane::CELLS + 4 * four + tile);
+                child.set(plane::CELLS + 4 * four + tile, codes.equal(from).select(to, codes));
+            }
         }
         let (tiles, mut detours) = (verdict(verdict::TILE), verdict(verdict::DETOURS));
         for number in 0..kernel.sums.len().min(MOST_SUMS) {
@@ -191,15 +194,15 @@ impl<'a, V: Vector> Maker<'a, V> {
         let (transitions, cached) = (self.transitions, self.words);
         // SAFETY: neither table is empty, and only `begin` changes a place from 0. It keeps each within its table.
         unsafe {
+            for lane in 0..LANES {
+                loaded.states[lane] = *transitions.get_unchecked(now.states[lane] as usize);
+                prefetch(transitions.as_ptr().wrapping_add(next.states[lane] as usize));
+            }
             for sum in 0..now.sums.max(next.sums).min(MOST_SUMS) {
                 for lane in 0..LANES {
                     loaded.words[sum][lane] = cached.get_unchecked(now.places[sum][lane] as usize).load(Relaxed);
                     prefetch(cached.as_ptr().wrapping_add(next.places[sum][lane] as usize));
                 }
-            }
-            for lane in 0..LANES {
-                loaded.states[lane] = *transitions.get_unchecked(now.states[lane] as usize);
-                prefetch(transitions.as_ptr().wrapping_add(next.states[lane] as usize));
             }
         }
     }

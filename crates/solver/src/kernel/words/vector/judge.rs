@@ -66,15 +66,17 @@ impl<'a, V: Vector> Judge<'a, V> {
         let (mut detours, shallow) = ([splat(0); 4], self.look_back.above(get(plane::DEPTH)));
         let read = if shallow.lanes() == 0 { kernel.space.ahead.len() } else { kernel.sums.len() };
         for (number, sum) in (0..read.min(MOST_SUMS)).zip(&kernel.sums) {
-            let (bit, falling) = (splat(1 << number), splat(0u8.wrapping_sub(sum.looks_back.into())));
-            let reading = falling.select(shallow, splat(u8::MAX));
+            let (bit, rising) = (splat(1 << number), splat(u8::from(sum.looks_back).wrapping_sub(1)));
+            let reading = rising | shallow;
             each_direction!(|direction| {
                 let roles = tiles[direction].look_up(&sum.roles);
                 let byte =
                     inlined!(|byte: usize| one_of_four(roles, inlined!(|term| get(plane::word(number, term) + byte))));
-                let bytes = roles.if_bit(6, byte(2), roles.if_bit(5, byte(1), byte(0))) ^ falling;
-                let bits = roles.if_bit(4, splat(16 << direction), splat(1 << direction));
-                let is_detour = (bytes & bits).equal(bits) & reading;
+                let (bytes, bits) = match direction < plane::WORD_BYTES {
+                    true => (byte(direction), &sum.bits[0]),
+                    false => (roles.if_bit(6, byte(2), roles.if_bit(5, byte(1), byte(0))), &sum.bits[1]),
+                };
+                let is_detour = ((bytes ^ rising) & tiles[direction].look_up(bits)).equal(splat(0)) & reading;
                 detours[direction] = detours[direction] | is_detour & bit;
                 wastes[direction] = wastes[direction] + (is_detour & roles.look_up_nibbles(&sum.detour_wastes));
             });
