@@ -56,7 +56,7 @@ pub use view::View;
 pub mod internal {
     pub use crate::by_order::ByOrder;
     pub use crate::file::replacement::{folder_of, link_target};
-    pub use crate::file::{Buffer, Durability, Replacement};
+    pub use crate::file::{Array, Buffer, Durability, Replacement};
     pub use crate::machine::MemoryBudget;
     pub use crate::move_graph::{MAX_WORD_TILES, MoveGraph, SetMoves, TileMove};
     pub use crate::non_additive::{ByLines, KeyMap, NonAdditiveTable};

@@ -60,7 +60,8 @@ impl Table {
         let (size, tiles) = (info.spec.pattern().size(), info.spec.pattern().tile_count());
         let misfit = || Error::damaged(&path, "the number of entries does not fit the pattern");
         // The ranking is made only once the file is known to be large enough to need it.
-        if info.entries < binomial(size.cells(), tiles) as u64 * factorial(tiles) as u64 {
+        let is_table = matches!(info.content, Content::Table | Content::LossyTable);
+        if is_table && info.entries < binomial(size.cells(), tiles) as u64 * factorial(tiles) as u64 {
             return Err(misfit());
         }
         let (codes, lossy) = if info.content == Content::LossyTable {

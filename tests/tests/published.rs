@@ -76,6 +76,24 @@ fn easy_boards_of_the_24_puzzle() {
 
 #[test]
 #[ignore = "needs the published data"]
+fn a_hard_board_takes_the_move_pruning_of_the_store_and_does_without_a_damaged_file() {
+    let (machine, case) = (Machine::default(), read_csv(&data("korf50.csv")).remove(36));
+    let expanded = |arguments: &str| {
+        let finished = machine.run_with(&format!("solve - --format json --threads 1 {arguments}"), &case["board"]);
+        assert_eq!(finished.answers(), [case["length"].clone()]);
+        finished.with_status(0).records()[0]["expanded"].as_u64().unwrap()
+    };
+    expanded("");
+    let (without, file) = (expanded("--no-build"), machine.path("store/5x5-move-pruning-16.spdm"));
+    assert!(!file.exists());
+    expanded("--pruning 16");
+    assert!(expanded("--no-build") < without);
+    std::fs::write(&file, "damaged").unwrap();
+    assert_eq!(expanded("--no-build"), without);
+}
+
+#[test]
+#[ignore = "needs the published data"]
 fn the_hardest_published_board_has_a_good_solution_early() {
     // About what one thread expands in ten seconds.
     let case = read_csv(&data("korf50.csv")).remove(49);

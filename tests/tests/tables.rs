@@ -73,12 +73,16 @@ fn the_store_is_filled_once_mended_listed_and_cleaned() {
     let own = |name: &str| machine.path(&format!("store/3x2-1.2.4-blank0-{name}"));
     fs::copy(fixture("formats/1/words.spdw"), own("0123456789abcdef.spdw")).unwrap();
     fs::copy(fixture("formats/1/flags.spdf"), own("0123456789abcdef.spdf")).unwrap();
+    let pruning = machine.path("store/3x2-move-pruning-12.spdm");
+    fs::copy(fixture("formats/1/pruning.spdm"), &pruning).unwrap();
+    machine.run(&format!("info {}", pruning.display())).with_status(2).saying("holds move pruning");
+    machine.run(&format!("verify {}", pruning.display())).saying("found move pruning");
     let killed = fs::File::create(own("zero-aware-bit.spdb.abc123.partial")).unwrap();
     killed.set_modified(std::time::UNIX_EPOCH).unwrap();
-    machine.run("tables list").saying("overshoot flags").saying("move words");
+    machine.run("tables list").saying("overshoot flags").saying("move words").saying("move pruning");
     let cleaned = machine.run("tables clean --format json").with_status(0).saying(".spdf");
     assert_eq!(cleaned.saying(".partial").records().len(), 2);
-    assert_eq!(machine.run("tables clean --all --format json").with_status(0).saying(".spdw").records().len(), 3);
+    assert_eq!(machine.run("tables clean --all --format json").with_status(0).saying(".spdw").records().len(), 4);
     assert!(machine.run("tables list").output.is_empty());
 }
 
@@ -88,7 +92,10 @@ fn a_build_plans_the_move_words_of_large_tables_unless_it_is_told_not_to() {
         let plan = Machine::default().run(&format!("build {arguments} --dry-run --format json")).with_status(0);
         plan.records().iter().map(|step| step["disk"].as_u64().unwrap()).max().unwrap()
     };
-    assert_eq!(disk("6-6-6-6"), 22_626_000 + 4 * 25u64.pow(6));
+    let with_words = 22_626_000 + 4 * 25u64.pow(6);
+    assert_eq!(disk("--size 5x5 --tiles 1,2,5,6,7,12"), with_words);
+    // The last table of a partition brings the move pruning.
+    assert_eq!(disk("6-6-6-6"), with_words + 33_000_000);
     for arguments in ["6-6-6-6 --no-move-words", "6-6-6-6 --memory 500M", "6-6-6-6 --out tables"] {
         assert_eq!(disk(arguments), 22_626_000);
     }

@@ -41,6 +41,7 @@ pub use solver::{Batch, Solver, Worker};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::deadline::Deadline;
+    pub use crate::kernel::pruning::StoredPruning;
     pub use crate::memo::{Memo, lock};
     pub use crate::options::longest_within;
     pub use crate::pass::{Forecast, LimitMonitor};

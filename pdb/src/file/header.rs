@@ -40,6 +40,9 @@ pub enum Content {
     /// The distances of an [`Abstraction`](crate::Abstraction), which count the moves of all tiles.
     #[strum(to_string = "non-additive table")]
     NonAdditiveTable,
+    /// The automata of the solver's move pruning, for one board size.
+    #[strum(to_string = "move pruning")]
+    MovePruning,
 }
 
 /// How a file's blocks are stored.
@@ -272,6 +275,7 @@ impl FileInfo {
                 Content::LossyTable,
                 Content::OvershootFlags,
                 Content::NonAdditiveTable,
+                Content::MovePruning,
             ]
             .get(usize::from(fixed.content))?,
             spec: TableSpec::new(pattern, *kind, *encoding).ok()?,

@@ -10,8 +10,8 @@ mod tests;
 mod write;
 
 pub use header::{Compression, Content, FileInfo};
-pub use mapping::Buffer;
 pub(crate) use mapping::Mapping;
+pub use mapping::{Array, Buffer};
 pub(crate) use read::CheckedFile;
 pub use replacement::{Durability, Replacement};
 pub(crate) use write::write_atomically;

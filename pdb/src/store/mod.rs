@@ -2,6 +2,7 @@
 mod entries;
 mod lock;
 mod names;
+mod pruning;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ use crate::{Abstraction, Builder, Compression, Error, Event, FileInfo, Observer,
 const QUICK_ENTRIES: u64 = 10_000_000;
 /// A smaller table has so few words that a search soon has all that it needs in its cache.
 const LEAST_BYTES_FOR_WORDS: u64 = 1 << 20;
-/// Move words only save time, so they never take the last of a disk.
+/// Move words and move pruning only save time, so they never take the last of a disk.
 const SPARE_DISK_BYTES: u64 = 2 << 30;
 
 /// A folder of tables and their move words that fills and mends itself. Any number of processes may share it, and

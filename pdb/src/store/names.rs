@@ -1,5 +1,5 @@
 //! The names that a store gives its files.
-use slidepdb_puzzle::Metric;
+use slidepdb_puzzle::{Metric, Size};
 use strum::VariantArray;
 
 use crate::build::CHECKPOINT_SUFFIX;
@@ -9,6 +9,11 @@ use crate::{Encoding, FileInfo, Kind};
 /// The name of the move words of `table`.
 pub(super) fn of_words(table: &FileInfo) -> String {
     format!("{}-{:016x}.spdw", table.spec.pattern(), table.hash())
+}
+
+/// The name of the move pruning of that `length`.
+pub(super) fn of_pruning(size: Size, length: usize) -> String {
+    format!("{size}-move-pruning-{length}.spdm")
 }
 
 /// The name of the unpacked copy of the compressed `table`.
@@ -24,6 +29,9 @@ pub(super) fn finished(name: &str) -> Option<&str> {
     let [size, cells, blank, rest] = stem.splitn(4, '-').collect::<Vec<_>>()[..] else { return None };
     let is_number = |text: &str| text.parse::<u8>().is_ok();
     let is_size = size.split_once('x').is_some_and(|(width, height)| is_number(width) && is_number(height));
+    if extension == "spdm" {
+        return (is_size && [cells, blank] == ["move", "pruning"] && is_number(rest)).then_some(name);
+    }
     let is_blank = blank.strip_prefix("blank").is_some_and(is_number);
     if extension == "spdn" {
         let is_groups = cells.split('.').all(|row| row.parse::<u64>().is_ok());

@@ -9,6 +9,7 @@ use slidepdb_pdb::{
     Abstraction, Builder, Encoding, Event, FileInfo, Observer, Partition, Pattern, Store, Table, TableSet, TableSpec,
 };
 use slidepdb_research::{Collection, Sources};
+use slidepdb_solver::internal::StoredPruning;
 
 use super::{compression, numbered_folders};
 use crate::request::Setting;
@@ -31,7 +32,7 @@ pub struct BuildRequest {
     pub encoding: Option<Encoding>,
     /// Whether the files of `out` are compressed.
     pub zstd: bool,
-    /// Whether the store's move words are left for the first solve that they pay for.
+    /// Whether the store's move words and move pruning are left for the first solve that they pay for.
     pub no_move_words: bool,
     /// How often a long build saves its state. The default is [`defaults::BUILD_CHECKPOINT_EVERY`].
     pub checkpoint_every: Option<Duration>,
@@ -47,7 +48,7 @@ pub struct BuildStep {
     pub entries: u64,
     /// The bytes of memory that the build takes, with the program itself.
     pub memory: u64,
-    /// The bytes of disk that the table and its move words take.
+    /// The bytes of disk that the table takes, with the move words and move pruning that are made after it.
     pub disk: u64,
     /// The time that the build takes.
     pub time: Duration,
@@ -56,7 +57,7 @@ pub struct BuildStep {
 
 #[derive(Clone, Debug)]
 enum Work {
-    Additive { builder: Builder, has_words: bool },
+    Additive { builder: Builder, has_words: bool, pruning: Option<StoredPruning> },
     NonAdditive(Abstraction),
 }
 
@@ -109,6 +110,7 @@ impl Engine {
         }
         if store.is_some() && !build.no_move_words {
             self.add_move_words(&mut steps, observer);
+            steps.last_mut().filter(|_| build.tiles.is_none()).into_iter().for_each(|last| self.add_pruning(last));
         }
         let marks = folders.into_iter().zip(partitions).filter(|_| build.out.is_some() && build.every_goal).collect();
         Ok(BuildPlan { steps, store, marks, memory: self.memory(), threads: self.request.threads })
@@ -212,7 +214,7 @@ impl Engine {
     /// Has `steps` make the move words that the store keeps, where the memory allows it.
     fn add_move_words(&self, steps: &mut [BuildStep], observer: &dyn Observer) {
         for BuildStep { work, memory, disk, time, .. } in steps {
-            let Work::Additive { builder, has_words } = work else { continue };
+            let Work::Additive { builder, has_words, .. } = work else { continue };
             let Some(bytes) = Store::word_bytes(builder.spec()) else { continue };
             let (its_memory, its_time) = MoveWords::cost_to_build(bytes);
             *has_words = its_memory <= self.memory().left();
@@ -222,6 +224,17 @@ impl Engine {
             } else {
                 self.note("move words that do not fit in the memory are left for a later solve".into(), observer);
             }
+        }
+    }
+
+    /// Has `step` make the move pruning that the store keeps, if it makes move words and the memory allows it.
+    fn add_pruning(&self, BuildStep { work, memory, disk, time, .. }: &mut BuildStep) {
+        let Work::Additive { builder, has_words: true, pruning } = work else { return };
+        let fits = |pruning: &StoredPruning| pruning.bytes_to_make() <= self.memory().left();
+        *pruning = StoredPruning::of(builder.spec().pattern().size()).filter(fits);
+        if let Some(pruning) = pruning {
+            *memory = (*memory).max(pruning.bytes_to_make() + defaults::PROGRAM_BYTES);
+            (*disk, *time) = (*disk + StoredPruning::BYTES, *time + StoredPruning::TIME);
         }
     }
 
@@ -243,7 +256,7 @@ impl BuildStep {
             memory,
             disk: plan.disk,
             time: plan.time,
-            work: Work::Additive { builder, has_words: false },
+            work: Work::Additive { builder, has_words: false, pruning: None },
         }
     }
 }
@@ -300,13 +313,14 @@ impl BuildPlan {
     fn build(&self, step: &BuildStep, observer: &dyn Observer) -> Result<FileInfo> {
         match (&step.work, &self.store) {
             (Work::Additive { builder, .. }, None) => Ok(builder.build_file(&step.path, observer)?),
-            (Work::Additive { builder, has_words }, Some(store)) => {
+            (Work::Additive { builder, has_words, pruning }, Some(store)) => {
                 let table = store.build(builder, observer)?;
-                match has_words.then(|| store.words(&table, observer)).transpose() {
+                let words = has_words.then(|| store.words(&table, observer).map(drop)).unwrap_or(Ok(()));
+                match words.and_then(|()| pruning.map_or(Ok(()), |it| it.add_to(store, self.memory, observer))) {
                     Err(error @ slidepdb_pdb::Error::NoDisk { .. }) => {
-                        observer.report(Event::Notice(&format!("{error}; solves will derive these move words")));
+                        observer.report(Event::Notice(&format!("{error}; solves will do without this file")));
                     }
-                    words => drop(words?),
+                    made => made?,
                 }
                 Ok(table.info().clone())
             }

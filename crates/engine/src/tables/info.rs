@@ -50,7 +50,7 @@ pub fn verify(path: &Path, observer: &dyn Observer) -> Result<FileInfo> {
 }
 
 impl Engine {
-    /// Describes the request's tables. If it names one file, that may hold anything that the store has.
+    /// Describes the request's tables. If it names one file, that may hold anything that belongs to a table.
     ///
     /// # Errors
     /// A file cannot be read or is damaged, or the tables cannot be had.
@@ -61,6 +61,9 @@ impl Engine {
         {
             self.note_unread("a table file", |setting| setting == Setting::Tables, observer);
             let info = FileInfo::read_checked(path)?;
+            if info.content() == Content::MovePruning {
+                return Err(crate::Error::request(format!("{} holds move pruning, of no table", path.display())));
+            }
             let loss = if info.content() == Content::LossyTable { Table::open(path)?.loss() } else { None };
             let non_additive = (info.content() == Content::NonAdditiveTable).then(|| NonAdditiveTable::open(path));
             let abstraction = non_additive.transpose()?.map(|table| table.abstraction());

@@ -11,7 +11,7 @@ use crate::{Engine, Result};
 pub enum Cleaning {
     /// Damaged and unfinished files, and files of overshoot flags, which no search reads.
     Useless,
-    /// The tables and their move words too.
+    /// The tables, their move words and move pruning too.
     All,
 }
 
@@ -81,12 +81,12 @@ impl Engine {
     }
 }
 
-/// Whether `entry` is a sound table, its move words, or a file that this release cannot judge.
+/// Whether `entry` is a sound table, its move words, move pruning, or a file that this release cannot judge.
 fn is_worth_keeping(entry: &StoreEntry) -> bool {
     let is_spare = entry.info.as_ref().map_or_else(
         |error| matches!(error, pdb::Error::Damaged { .. }),
         |info| {
-            ![Content::Table, Content::LossyTable, Content::MoveWords, Content::NonAdditiveTable]
+            ![Content::Table, Content::LossyTable, Content::MoveWords, Content::NonAdditiveTable, Content::MovePruning]
                 .contains(&info.content())
         },
     );

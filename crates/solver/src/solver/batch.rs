@@ -225,7 +225,9 @@ impl Solver {
             setup.prepare(options, cache, observer)?;
             Ok(setup.to_goal.clone())
         });
-        match sums.and_then(|sums| Ok(EasyStart { sums, pruning: self.pruning(goal.size(), spent, observer)? })) {
+        match sums.and_then(|sums| {
+            Ok(EasyStart { sums, pruning: self.pruning(goal.size(), spent, Context::local(observer))? })
+        }) {
             // Each board then ends as stopped.
             Err(SolveError::Tables(Error::Cancelled)) => Ok(None),
             easy => easy.map(Some),

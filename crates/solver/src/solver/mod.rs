@@ -2,11 +2,12 @@
 mod batch;
 mod pool;
 mod predict;
+mod pruning;
 mod resume;
 mod worker;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use slidepdb_pdb::{Error, MAX_CELLS, Observer};
@@ -23,11 +24,9 @@ use crate::memo::Memo;
 use crate::pass::Endpoints;
 use crate::search::{Resources, Search};
 use crate::tableless::TablelessRun;
-use crate::tables::{GoalSetup, SharedCache, TableCache, expansions_in, time_for};
-use crate::{Algorithm, MAX_PRUNING, Options, Solution, SolveError, SolveObserver};
+use crate::tables::{GoalSetup, SharedCache, TableCache, time_for};
+use crate::{Algorithm, Options, Solution, SolveError, SolveObserver};
 
-/// Lengths of move pruning, each with the expansions that pay for making its automata.
-const PRUNING_LADDER: [(usize, u64); 4] = [(14, 1_500_000_000), (12, 30_000_000), (10, 1_000_000), (8, 0)];
 /// The goals whose choices of tables are remembered: one for each cell of the blank, and a few more.
 const KEPT_SETUPS: usize = 32;
 /// The automata that are remembered, over all sizes and lengths.
@@ -49,6 +48,8 @@ struct Shared {
     /// The generic search for the last goal. It holds tables of its own, so only one is kept.
     generic_ida: Memo<Board, Arc<GenericIda>>,
     prunings: Memo<(Size, usize), Arc<Pruning>>,
+    /// Whether the store's file of move pruning could not be had.
+    lacks_stored_pruning: AtomicBool,
     /// The pool's calls that are under way.
     calls: AtomicUsize,
 }
@@ -56,7 +57,8 @@ struct Shared {
 impl Shared {
     fn new(options: &Options) -> Self {
         let (generic_ida, prunings) = (Memo::new(1), Memo::new(KEPT_PRUNINGS));
-        Self { cache: SharedCache::new(options), generic_ida, prunings, calls: AtomicUsize::new(0) }
+        let (lacks_stored_pruning, calls) = Default::default();
+        Self { cache: SharedCache::new(options), generic_ida, prunings, lacks_stored_pruning, calls }
     }
 
     fn bytes_in_use(&self, options: &Options) -> u64 {
@@ -191,13 +193,12 @@ impl Solver {
 
     /// Gives `search` the sums for its next iteration, and returns the automata for that.
     fn choose_tables(&mut self, search: &mut Search, context: Context<'_>) -> Result<Arc<Pruning>, SolveError> {
-        let (observer, crew_ratio) = (context.observer, context.crew.map_or(1, CrewState::crew_ratio));
-        let goal = search.endpoints.goal.clone();
+        let (observer, goal) = (context.observer, search.endpoints.goal.clone());
         if let Some(round) = &search.round {
             return Ok(self.pruning_of_length(goal.size(), round.pruning, observer)?);
         }
         let (spent, foreseen) = (self.spent(&goal).unwrap_or(0), search.next_cost(&self.options));
-        let pruning = self.pruning(goal.size(), spent.saturating_add(foreseen) / crew_ratio, observer)?;
+        let pruning = self.pruning(goal.size(), spent.saturating_add(foreseen), context)?;
         self.with_setup(&goal, time_for(foreseen), observer, |setup, options, cache| {
             setup.choose_tables(search, options, cache, observer)
         })?;
@@ -227,30 +228,10 @@ impl Solver {
         search.list_solutions(self.resources(Context::local(observer), &pruning))
     }
 
-    /// The automata that the options ask for, or else the best that `expansions` pay for.
-    fn pruning(&self, size: Size, expansions: u64, observer: &dyn Observer) -> Result<Arc<Pruning>, Error> {
-        let expansions = expansions.min(self.options.most_for_upgrades().map_or(u64::MAX, expansions_in));
-        let paid_for = PRUNING_LADDER.iter().find(|&&(length, cost)| {
-            self.shared.prunings.has(&(size, length))
-                || (cost <= expansions && Pruning::bytes_for(size, length) <= self.memory_for_pruning())
-        });
-        let default = paid_for.filter(|_| self.options.algorithm != Algorithm::Ida).map_or(2, |&(length, _)| length);
-        self.pruning_of_length(size, self.options.pruning.unwrap_or(default), observer)
-    }
-
-    fn memory_for_pruning(&self) -> u64 {
-        self.search_memory().min(self.shared.cache.spare_memory().left())
-    }
-
-    fn pruning_of_length(&self, size: Size, length: usize, observer: &dyn Observer) -> Result<Arc<Pruning>, Error> {
-        let length = length.clamp(2, MAX_PRUNING);
-        let make = || Pruning::within(size, length, self.shared.cache.spare_memory(), observer).map(Arc::new);
-        self.shared.prunings.get_or_make(&(size, length), make)
-    }
-
     fn resources<'a>(&'a self, context: Context<'a>, pruning: &'a Pruning) -> Resources<'a> {
         let (Context { observer, slot, crew }, threads) = (context, rayon::current_num_threads());
-        Resources { options: &self.options, pruning, threads, memory: self.search_memory(), observer, slot, crew }
+        let memory = self.search_memory().saturating_sub(pruning.bytes());
+        Resources { options: &self.options, pruning, threads, memory, observer, slot, crew }
     }
 }
 

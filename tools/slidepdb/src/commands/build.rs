@@ -50,7 +50,7 @@ pub struct Arguments {
     /// Compress the files, for keeping and sending
     #[arg(long, requires = "out")]
     zstd: bool,
-    /// Leave the store's move words for the first solve that they pay for
+    /// Leave the store's move words and move pruning for the first solve that they pay for
     #[arg(long)]
     no_move_words: bool,
     /// Refuse a build that needs more memory than this, such as 4G

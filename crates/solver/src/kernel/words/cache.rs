@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 use slidepdb_pdb::Error;
-use slidepdb_pdb::internal::Buffer;
+use slidepdb_pdb::internal::Array;
 use slidepdb_puzzle::Symmetry;
 
 use super::BackEnd;
@@ -22,9 +22,7 @@ pub(super) const TAG: u32 = 0xff00_0000;
 const RANGE_UNIT: u64 = 1 << 16;
 
 pub(crate) struct WordCache {
-    /// They lie in `_memory`.
-    words: &'static [AtomicU32],
-    _memory: Buffer,
+    words: Array<AtomicU32>,
     pub(super) back_end: BackEnd,
 }
 
@@ -37,18 +35,13 @@ impl WordCache {
     }
 
     /// An empty cache. `places` must be a power of two, and at least [`Self::LEAST_PLACES`].
-    #[allow(unsafe_code)]
     pub fn new(places: u64, back_end: BackEnd) -> Result<Self, Error> {
         assert!(places.is_power_of_two() && (Self::LEAST_PLACES..=1 << 30).contains(&places));
-        let mut memory = Buffer::zeroed(Self::bytes_for(places) as usize)?;
-        // SAFETY: the mapping is page-aligned, does not move, and is reached through `words` alone, which is never lent
-        // for longer than `self` is. Any bits are an `AtomicU32`.
-        let words = unsafe { std::slice::from_raw_parts(memory.as_mut_ptr().cast(), memory.len() / 4) };
-        Ok(Self { words, _memory: memory, back_end })
+        Ok(Self { words: Array::zeroed(places as usize)?, back_end })
     }
 
     pub(super) fn words(&self) -> &[AtomicU32] {
-        self.words
+        &self.words
     }
 
     #[inline(always)]
