@@ -73,10 +73,7 @@ fn the_store_is_filled_once_mended_listed_and_cleaned() {
     let own = |name: &str| machine.path(&format!("store/3x2-1.2.4-blank0-{name}"));
     fs::copy(fixture("formats/1/words.spdw"), own("0123456789abcdef.spdw")).unwrap();
     fs::copy(fixture("formats/1/flags.spdf"), own("0123456789abcdef.spdf")).unwrap();
-    let pruning = machine.path("store/3x2-move-pruning-12.spdm");
-    fs::copy(fixture("formats/1/pruning.spdm"), &pruning).unwrap();
-    machine.run(&format!("info {}", pruning.display())).with_status(2).saying("holds move pruning");
-    machine.run(&format!("verify {}", pruning.display())).saying("found move pruning");
+    fs::copy(fixture("formats/1/pruning.spdm"), machine.path("store/3x2-move-pruning-12.spdm")).unwrap();
     let killed = fs::File::create(own("zero-aware-bit.spdb.abc123.partial")).unwrap();
     killed.set_modified(std::time::UNIX_EPOCH).unwrap();
     machine.run("tables list").saying("overshoot flags").saying("move words").saying("move pruning");
@@ -145,6 +142,10 @@ fn files_of_every_format_version_still_open() {
         } else if name.ends_with(".spdf") {
             machine.run(&format!("info {name}")).with_status(0);
             machine.run(&format!("verify {name}")).with_status(3).saying("expected table");
+        } else if name.ends_with(".spdm") {
+            // It belongs to no table. The solver's own tests read it.
+            machine.run(&format!("info {name}")).with_status(2).saying("holds move pruning");
+            machine.run(&format!("verify {name}")).with_status(3).saying("found move pruning");
         } else {
             machine.run(&format!("verify {name}")).with_status(0);
         }
