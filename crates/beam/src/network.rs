@@ -1,6 +1,6 @@
 //! The fitted measure, laid out for one size so that a move changes it quickly.
 use slidepdb_pdb::Error;
-use slidepdb_pdb::internal::Buffer;
+use slidepdb_pdb::internal::Array;
 use slidepdb_puzzle::Size;
 
 use crate::measure::{Change, MOVE_SCORE, Measure, Scorer};
@@ -18,7 +18,7 @@ pub struct Network {
     points: usize,
     /// Terms for every point: by cell and home for a tile, and by the blank's home for what no move changes. The second
     /// count a blank in every cell, and a tile's take that of its cell out again.
-    tiles: Buffer,
+    tiles: Array<Sums>,
     fixed: Vec<Sums>,
     /// A tile's cost, by cell and home.
     costs: Vec<i32>,
@@ -35,8 +35,8 @@ impl Network {
         let places: Vec<Vec<usize>> =
             cells.iter().map(|&cell| weights::points(size).map(|point| place(point, cell)).collect()).collect();
         let pairs = || (0..size.cells()).flat_map(|cell| (0..size.cells()).map(move |home| (cell, home)));
-        let mut tiles = Buffer::zeroed(size.cells().pow(2) * points * size_of::<Sums>())?;
-        for (terms, (cell, home)) in bytemuck::cast_slice_mut(&mut tiles).chunks_mut(points).zip(pairs()) {
+        let mut tiles = Array::zeroed(size.cells().pow(2) * points)?;
+        for (terms, (cell, home)) in tiles.chunks_mut(points).zip(pairs()) {
             for ((terms, &at), &home) in terms.iter_mut().zip(&places[cell]).zip(&places[home]) {
                 *terms = row(weights::tile_row(at, home)).minus(&row(BLANK_ROWS + at));
             }
@@ -75,7 +75,7 @@ impl Network {
     /// The terms and the cost of the tile of `home`, in `cell`.
     fn tile(&self, cell: usize, home: Cell) -> (&[Sums], i32) {
         let number = cell * self.size.cells() + usize::from(home);
-        (self.terms(bytemuck::cast_slice(&self.tiles), number), self.costs[number])
+        (self.terms(&self.tiles, number), self.costs[number])
     }
 }
 

@@ -59,9 +59,9 @@ impl Solver {
 
     /// What the store would keep for `size`, unless that has failed before or does not fit beside its file.
     fn stored_pruning(&self, size: Size) -> Option<(StoredPruning, &Store)> {
-        let can_be_had =
-            !self.shared.lacks_stored_pruning.load(Relaxed) && 2 * StoredPruning::BYTES <= self.memory_for_pruning();
-        StoredPruning::of(size).filter(|_| can_be_had).zip(self.options.store.as_ref())
+        let stored = StoredPruning::of(size).zip(self.options.store.as_ref())?;
+        let has_failed = self.shared.lacks_stored_pruning.load(Relaxed);
+        (!has_failed && 2 * StoredPruning::BYTES <= self.memory_for_pruning()).then_some(stored)
     }
 
     fn pays_for_file(&self, stored: StoredPruning, store: &Store, expansions: u64) -> bool {

@@ -6,7 +6,7 @@ use slidepdb_pdb::internal::MAX_WORD_TILES;
 
 use super::judge::verdict;
 use super::planes::{Parents, Planes};
-use super::{LANES, Numbers, Plane, Vector, inlined, one_of_four};
+use super::{LANES, Numbers, Plane, Vector, inlined, one_of_four, sums_read};
 use crate::kernel::prefetch;
 use crate::kernel::space::{Limits, Trail};
 use crate::kernel::waste::PAST_LINE;
@@ -123,8 +123,7 @@ impl<'a, V: Vector> Maker<'a, V> {
             child.set(plane::detours(number), parents.get(plane::detours(number)) + (detours & self.splat(1)));
             detours = detours.shift_right(1);
         }
-        let is_deep = self.look_back.above(depth + self.splat(1)).lanes() == 0;
-        begun.sums = if is_deep { kernel.space.ahead.len() } else { kernel.sums.len() };
+        begun.sums = sums_read(kernel, self.look_back.above(depth + self.splat(1)));
         for (number, sum) in (0..begun.sums.min(MOST_SUMS)).zip(&kernel.sums) {
             let terms = tiles.look_up(&sum.roles) & self.splat(3);
             let indices = self.indices(child, number, terms);

@@ -1,7 +1,7 @@
 //! Judges all four moves of a block of nodes.
 use slidepdb_puzzle::Direction;
 
-use super::{Block, LANES, Vector, inlined, one_of_four};
+use super::{Block, LANES, Vector, inlined, one_of_four, sums_read};
 use crate::kernel::space::Limits;
 use crate::kernel::waste::UNIT;
 use crate::kernel::words::pool::plane;
@@ -64,8 +64,7 @@ impl<'a, V: Vector> Judge<'a, V> {
 
         // A bit for each sum in which a move is a detour.
         let (mut detours, shallow) = ([splat(0); 4], self.look_back.above(get(plane::DEPTH)));
-        let read = if shallow.lanes() == 0 { kernel.space.ahead.len() } else { kernel.sums.len() };
-        for (number, sum) in (0..read.min(MOST_SUMS)).zip(&kernel.sums) {
+        for (number, sum) in (0..sums_read(kernel, shallow).min(MOST_SUMS)).zip(&kernel.sums) {
             let (bit, rising) = (splat(1 << number), splat(u8::from(sum.looks_back).wrapping_sub(1)));
             let reading = rising | shallow;
             each_direction!(|direction| {

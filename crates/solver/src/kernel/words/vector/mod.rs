@@ -18,6 +18,7 @@ pub(super) use self::expand::expand;
 #[cfg(target_arch = "aarch64")]
 pub(crate) use self::neon::{HasNeon, Neon};
 
+use super::WordsKernel;
 use super::pool::LANES;
 
 const HALF: usize = LANES / 2;
@@ -118,4 +119,10 @@ use {inlined, methods, operators};
 #[inline(always)]
 fn one_of_four<V: Vector>(choices: V, values: impl Fn(usize) -> V) -> V {
     choices.if_bit(1, choices.if_bit(0, values(3), values(2)), choices.if_bit(0, values(1), values(0)))
+}
+
+/// How many of the sums a block reads, if its `shallow` lanes [look back](crate::kernel::waste::MoveWaste::look_back).
+#[inline(always)]
+fn sums_read(kernel: &WordsKernel<'_>, shallow: impl Vector) -> usize {
+    if shallow.lanes() == 0 { kernel.space.ahead.len() } else { kernel.sums.len() }
 }
