@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use multiversion::multiversion;
 use rayon::prelude::*;
+use slidepdb_runtime::Buffer;
 
-use crate::file::Buffer;
 use crate::order::factorial;
 use crate::{Encoding, Error, Table, TableSpec};
 

@@ -3,6 +3,7 @@ use std::{io, path::Path, path::PathBuf};
 
 use bytesize::ByteSize;
 use slidepdb_puzzle::{Size, Tile};
+use slidepdb_runtime::{Cancelled, NoMemory};
 
 /// Why a table could not be built, read or used.
 #[derive(Debug, thiserror::Error)]
@@ -27,8 +28,8 @@ pub enum Error {
     Io { path: PathBuf, cause: io::Error },
     #[error("{} is missing or damaged, and the store is not to build it", path.display())]
     NotStored { path: PathBuf },
-    #[error("{work} needs {} of memory, but {} is available", si(*needed), si(*available))]
-    NoMemory { work: String, needed: u64, available: u64 },
+    #[error(transparent)]
+    NoMemory(#[from] NoMemory),
     #[error("{} needs {} of disk, but {} is free", path.display(), si(*needed), si(*available))]
     NoDisk { path: PathBuf, needed: u64, available: u64 },
     #[error("interrupted")]
@@ -37,6 +38,12 @@ pub enum Error {
 
 fn si(bytes: u64) -> impl std::fmt::Display {
     ByteSize(bytes).display().si()
+}
+
+impl From<Cancelled> for Error {
+    fn from(Cancelled: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 impl Error {

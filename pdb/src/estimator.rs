@@ -2,12 +2,12 @@
 use std::sync::Arc;
 
 use slidepdb_puzzle::{Board, Heuristic, Tile};
+use slidepdb_runtime::{MemoryBudget, Observer};
 
-use crate::machine::MemoryBudget;
 use crate::partition::{goal_with_blank_at, swapped};
 use crate::pattern::check_size;
 use crate::store::{check_tables, open_tables};
-use crate::{Encoding, Error, Kind, MAX_CELLS, MAX_TILES, Observer, Store, Table, TableSet, TableSpec, View};
+use crate::{Encoding, Error, Kind, MAX_CELLS, MAX_TILES, Store, Table, TableSet, TableSpec, View};
 
 /// Larger tables of whole values are built as nibbles, and these as bytes.
 const MAX_BYTE_ENTRIES: u64 = 1 << 30;
@@ -58,7 +58,6 @@ impl Lookups {
     }
 
     /// Leaves the tables and their building what `memory` has left.
-    #[doc(hidden)]
     pub fn within(self, memory: MemoryBudget) -> Self {
         Self { memory, ..self }
     }
@@ -148,7 +147,6 @@ impl Estimator {
     ///
     /// # Errors
     /// It has not, or a set is not for `goal`.
-    #[doc(hidden)]
     pub fn check(sets: &[TableSet], goal: &Board, lookups: &Lookups) -> Result<(), Error> {
         let Plan { specs, memory, .. } = Plan::new(sets, goal, lookups)?;
         check_tables(&specs, lookups.store.as_ref(), memory)
@@ -169,7 +167,6 @@ impl Estimator {
     }
 
     /// The memory that its tables take.
-    #[doc(hidden)]
     pub fn bytes(&self) -> u64 {
         self.tables.iter().map(|table| table.bytes().len() as u64).sum()
     }

@@ -14,14 +14,13 @@
 mod build;
 mod by_order;
 mod cells;
+mod disk;
 mod error;
 mod estimator;
 mod file;
 mod lossy;
-mod machine;
 mod move_graph;
 mod non_additive;
-mod observer;
 mod order;
 mod partition;
 mod pattern;
@@ -35,36 +34,22 @@ mod view;
 mod words;
 
 pub use build::{BuildPlan, Builder};
+pub use by_order::ByOrder;
 pub use error::Error;
 pub use estimator::{Estimator, Lookups, PatternValue};
 pub use file::{Compression, Content, FileInfo};
 pub use lossy::{Loss, Merging};
-pub use non_additive::Abstraction;
-pub use observer::{Event, Observer, Silent};
-pub use partition::Partition;
+pub use move_graph::{MAX_WORD_TILES, MoveGraph, SetMoves, TileMove};
+pub use non_additive::{Abstraction, ByLines, KeyMap, NonAdditiveTable};
+pub use order::NO_CELL;
+pub use partition::{Partition, goal_with_blank_at};
 pub use pattern::{MAX_CELLS, MAX_TILES, Pattern};
+pub use ranking::SmallRanking;
+pub use slidepdb_runtime::Silent;
 pub use spec::{Encoding, Kind, TableSpec};
-pub use store::{Store, StoreEntry};
-pub use table::Table;
+pub use store::{Store, StoreEntry, open_tables};
+pub use table::{Placement, Table};
 pub use table_set::TableSet;
 pub use verify::verify;
 pub use view::View;
-
-/// What the other slidepdb crates share with this one. Like the methods that are hidden from these pages, it may change
-/// in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::by_order::ByOrder;
-    pub use crate::file::replacement::{folder_of, link_target};
-    pub use crate::file::{Array, Buffer, Durability, Replacement};
-    pub use crate::machine::MemoryBudget;
-    pub use crate::move_graph::{MAX_WORD_TILES, MoveGraph, SetMoves, TileMove};
-    pub use crate::non_additive::{ByLines, KeyMap, NonAdditiveTable};
-    pub use crate::observer::check_cancelled;
-    pub use crate::order::NO_CELL;
-    pub use crate::partition::goal_with_blank_at;
-    pub use crate::ranking::SmallRanking;
-    pub use crate::store::open_tables;
-    pub use crate::table::Placement;
-    pub use crate::words::MoveWords;
-}
+pub use words::MoveWords;

@@ -3,13 +3,11 @@
 use std::fmt;
 
 use rayon::prelude::*;
+use slidepdb_runtime::{Buffer, MemoryBudget, Observer, Silent, check_cancelled};
 
 use crate::cells::members;
-use crate::file::Buffer;
-use crate::machine::MemoryBudget;
-use crate::observer::check_cancelled;
 use crate::order::orders;
-use crate::{Encoding, Error, Kind, Observer, Silent, Table};
+use crate::{Encoding, Error, Kind, Table};
 
 const MAX_FACTOR: u32 = 1 << 16;
 const UNREACHABLE: u8 = u8::MAX;
@@ -63,13 +61,11 @@ impl Loss {
     }
 
     /// The size of a table of that many `entries`, after this loss.
-    #[doc(hidden)]
     pub fn table_bytes(self, entries: u64) -> u64 {
         Decoder::new(self, entries as usize).content_bytes() as u64
     }
 
     /// The memory that making such a table takes, beside the exact one.
-    #[doc(hidden)]
     pub fn bytes_to_apply(self, entries: u64) -> u64 {
         entries + entries.div_ceil(self.factor.into()) + self.table_bytes(entries)
     }
@@ -150,7 +146,6 @@ impl Table {
     ///
     /// # Errors
     /// As for `with_loss`, or `observer` cancels it.
-    #[doc(hidden)]
     pub fn with_loss_within(&self, loss: Loss, memory: MemoryBudget, observer: &dyn Observer) -> Result<Self, Error> {
         if self.spec().encoding() != Encoding::Byte || self.loss().is_some() {
             return Err(Error::BadRequest(format!("only an exact byte table can be made lossy, and {self} is none")));

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 use slidepdb_puzzle::Size;
+use slidepdb_runtime::Buffer;
 
 use crate::cells::Cells;
-use crate::file::Buffer;
 use crate::order::{orders, rank_after_move, set_and_order};
 use crate::ranking::{Ranking, binomial};
 use crate::{Encoding, Error, MAX_TILES, Table, TableSpec};

@@ -114,7 +114,6 @@ impl Partition {
     }
 
     /// All tiles in few, compact patterns of at most `max_tiles` tiles: the named partition if there is one.
-    #[doc(hidden)]
     pub fn chosen_for(size: Size, max_tiles: usize) -> Result<Self, Error> {
         let mut named = Self::names().filter_map(Self::named).filter(|partition| partition.size == size);
         let largest = |partition: &Self| partition.patterns.iter().map(|pattern| pattern.tile_count()).max();
@@ -189,7 +188,6 @@ impl Partition {
 
     /// One line from which [`from_description`](Self::from_description) makes the partition again: the size, the
     /// blank's cell, and the patterns' cells.
-    #[doc(hidden)]
     pub fn description(&self) -> String {
         let cells = |pattern: &Pattern| pattern.goal_cells().map(|cell| cell.to_string()).collect::<Vec<_>>().join(",");
         format!(
@@ -202,7 +200,6 @@ impl Partition {
     }
 
     /// Reads a [`description`](Self::description).
-    #[doc(hidden)]
     pub fn from_description(text: &str) -> Option<Self> {
         let [size, blank, lists] = text.split_whitespace().collect::<Vec<_>>().try_into().ok()?;
         let size: Size = size.parse().ok()?;

@@ -60,7 +60,6 @@ pub enum Encoding {
 
 impl Kind {
     /// The name that files and checkpoints have for the kind, in every release.
-    #[doc(hidden)]
     pub fn identity(self) -> &'static str {
         match self {
             Self::ZeroAware => "zero-aware",
@@ -167,7 +166,6 @@ impl TableSpec {
     }
 
     /// The name that stores and checkpoints have for the table, in every release. `docs/file-format.md` states it.
-    #[doc(hidden)]
     pub fn identity(self) -> String {
         let (size, blank) = (self.pattern.size(), self.pattern.blank());
         let cells: Vec<String> = self.pattern.goal_cells().map(|cell| cell.to_string()).collect();

@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use slidepdb_puzzle::Board;
+use slidepdb_runtime::{Buffer, Durability, MemoryBudget, Observer, Silent};
 
 use crate::cells::{members, set_of};
-use crate::file::{Buffer, CheckedFile, Durability, Mapping, bytes_to_compress, write_atomically};
+use crate::file::{CheckedFile, Mapping, bytes_to_compress, write_atomically};
 use crate::lossy::Decoder;
-use crate::machine::MemoryBudget;
 use crate::order::{NO_CELL, factorial, set_and_order};
 use crate::ranking::{Ranking, SmallRanking, binomial};
-use crate::{
-    Compression, Content, Encoding, Error, FileInfo, Kind, Loss, MAX_TILES, Observer, Silent, TableSpec, View,
-};
+use crate::{Compression, Content, Encoding, Error, FileInfo, Kind, Loss, MAX_TILES, TableSpec, View};
 
 /// Where a pattern's tiles are, as the first half of finding their entry.
 #[derive(Clone, Copy, Debug, Default)]
@@ -103,7 +101,6 @@ impl Table {
     ///
     /// # Errors
     /// As for `save`, or compressing does not fit, or `observer` cancels it.
-    #[doc(hidden)]
     pub fn save_within(
         &self,
         path: &Path,
@@ -117,7 +114,6 @@ impl Table {
     }
 
     /// The least memory that saving a table of `bytes` takes beside it.
-    #[doc(hidden)]
     pub fn bytes_to_save(bytes: u64, compression: Compression) -> u64 {
         if compression == Compression::None { 0 } else { bytes_to_compress(bytes) }
     }
@@ -152,7 +148,6 @@ impl Table {
 
     /// The placement with each slot's tile at `cell_of(slot)`. Those must be distinct cells of the board, and
     /// [`NO_CELL`] for the slots beyond the pattern's, or the result is meaningless.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn placement(&self, cell_of: impl Fn(usize) -> u8) -> Placement {
         // A fixed number of slots leaves no branch to mispredict where tables of different sizes alternate.
@@ -167,20 +162,17 @@ impl Table {
 
     /// What it adds to a placement's order when the tile of `slot` comes to stand after that of `other` in reading
     /// order.
-    #[doc(hidden)]
     pub fn passing(&self, slot: usize, other: usize) -> i32 {
         self.ranking.order_weights[slot.min(other)] as i32 * other.cmp(&slot) as i32
     }
 
     /// The number of the entry for `placement` with the blank in the cell `blank`.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn entry(&self, placement: Placement, blank: usize) -> usize {
         self.block(placement, blank) * self.orders() + placement.order()
     }
 
     /// The number of the node, or in a classic table the set, whose [orders](Self::orders) include that entry.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn block(&self, placement: Placement, blank: usize) -> usize {
         match self.spec().kind() {
@@ -190,13 +182,11 @@ impl Table {
     }
 
     /// A quicker way to a zero-aware table's nodes, if the board and the pattern are small enough.
-    #[doc(hidden)]
     pub fn small_ranking(&self) -> Option<&SmallRanking> {
         self.ranking.small()
     }
 
     /// The orders in which its tiles can stand on a set of cells.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn orders(&self) -> usize {
         self.ranking.orders
@@ -212,7 +202,6 @@ impl Table {
     }
 
     /// What `entry` holds, in the table's [`Encoding`]. The table must not be lossy.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn code(&self, entry: usize) -> u8 {
         let encoding = self.spec().encoding();

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use slidepdb_puzzle::{Board, Size, Symmetry};
+use slidepdb_runtime::{Durability, Observer, Replacement};
 
-use crate::file::{Durability, Replacement};
 use crate::partition::check_disjoint;
-use crate::{Error, Observer, Partition, Pattern, Store, Table, View};
+use crate::{Error, Partition, Pattern, Store, Table, View};
 
 /// In a folder that has a partition's tables for every goal, this file holds the partition's description.
 const PARTITION_FILE: &str = "partition.txt";
@@ -83,7 +83,6 @@ impl TableSet {
     }
 
     /// The files that [`open_folder`](Self::open_folder) reads.
-    #[doc(hidden)]
     pub fn files_in(folder: &Path) -> Vec<PathBuf> {
         let mark = Some(folder.join(PARTITION_FILE)).filter(|mark| mark.exists());
         table_files(folder).into_iter().flatten().chain(mark).collect()
@@ -105,13 +104,11 @@ impl TableSet {
     }
 
     /// The memory that the tables that came with it take.
-    #[doc(hidden)]
     pub fn given_bytes(&self) -> u64 {
         self.given.iter().map(|table| table.bytes().len() as u64).sum()
     }
 
     /// What tells it from other sets, wherever its files are: its patterns, and its given tables' hashes.
-    #[doc(hidden)]
     pub fn identity(&self) -> String {
         let mut hashes: Vec<String> = self.given.iter().map(|table| format!("{:016x}", table.info().hash())).collect();
         hashes.sort();
@@ -119,7 +116,6 @@ impl TableSet {
     }
 
     /// The given table that `view` reads, if there is one.
-    #[doc(hidden)]
     pub fn table_for(&self, view: &View) -> Option<&Arc<Table>> {
         self.given.iter().find(|table| table.spec().pattern() == view.pattern())
     }
@@ -151,7 +147,6 @@ impl TableSet {
     ///
     /// # Errors
     /// As for [`views`](Self::views).
-    #[doc(hidden)]
     pub fn covering_views(&self, goal: &Board) -> Result<Vec<Vec<View>>, Error> {
         let mut layings = self.views(goal)?;
         for views in &mut layings {

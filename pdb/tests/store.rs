@@ -4,10 +4,9 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use slidepdb_pdb::{
-    Builder, Compression, Encoding, Error, Event, Kind, Observer, Pattern, Silent, Store, Table, TableSpec,
-};
+use slidepdb_pdb::{Builder, Compression, Encoding, Error, Kind, Pattern, Store, Table, TableSpec};
 use slidepdb_puzzle::Goal;
+use slidepdb_runtime::{Event, NoMemory, Observer, Silent};
 
 fn builder(size: &str, tiles: &[u16], kind: Kind) -> Builder {
     let pattern = Pattern::new(&Goal::First.board(size.parse().unwrap()).unwrap(), tiles).unwrap();
@@ -181,7 +180,9 @@ fn a_compressed_file_is_unpacked_once_and_keeps_its_hash() {
 #[test]
 fn builds_that_cannot_fit_are_refused_with_figures() {
     let refused = small().memory_limit(Some(1000)).build(&Silent);
-    assert!(matches!(refused, Err(Error::NoMemory { needed, available: 1000, .. }) if needed == small().plan().memory));
+    assert!(
+        matches!(refused, Err(Error::NoMemory(NoMemory { needed, available: 1000, .. })) if needed == small().plan().memory)
+    );
     let huge = builder("5x5", &(1..=11).collect::<Vec<_>>(), Kind::ZeroAware);
     assert!(matches!(huge.build(&Silent), Err(Error::NoMemory { .. })));
     assert!(TableSpec::new(small().spec().pattern(), Kind::Classic, Encoding::Bit).is_err());

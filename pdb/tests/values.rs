@@ -2,8 +2,9 @@
 use std::collections::{HashMap, VecDeque};
 
 use bitvec::prelude::*;
-use slidepdb_pdb::{Builder, Compression, Encoding, Error, Kind, Partition, Pattern, Silent, TableSpec, View, verify};
+use slidepdb_pdb::{Builder, Compression, Encoding, Error, Kind, Partition, Pattern, TableSpec, View, verify};
 use slidepdb_puzzle::{Board, Goal, Random, Size, Tile};
+use slidepdb_runtime::Silent;
 
 /// The pattern's cells and then the blank's.
 type State = Vec<usize>;

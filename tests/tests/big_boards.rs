@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use slidepdb_classic::LinearConflict;
 use slidepdb_puzzle::{Board, Goal, Heuristic, Random};
-use slidepdb_solver::pdb::{Event, Observer, Silent};
+use slidepdb_runtime::{Event, Observer, Silent};
 use slidepdb_solver::{Algorithm, Options, Solution, SolveObserver, Solver};
 use slidepdb_tests::Machine;
 

@@ -3,8 +3,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use slidepdb_engine::{Algorithm, Engine, HeuristicName, Limits, Request};
+use slidepdb_pdb::Store;
 use slidepdb_puzzle::{Board, Goal, Random};
-use slidepdb_solver::pdb::{Silent, Store};
+use slidepdb_runtime::Silent;
 use slidepdb_solver::{KernelChoice, Options, Solver};
 use slidepdb_tests::{Machine, all_distances};
 

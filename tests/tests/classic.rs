@@ -6,8 +6,9 @@ use slidepdb_classic::demos::{Change, Queens, River};
 use slidepdb_classic::{
     Algorithm, Fate, Hamming, LinearConflict, Manhattan, Nilsson, Problem, Puzzle, Search, Stop, Ties, WalkingDistance,
 };
-use slidepdb_pdb::{Estimator, Kind, Lookups, Partition, Silent};
+use slidepdb_pdb::{Estimator, Kind, Lookups, Partition};
 use slidepdb_puzzle::{Board, Direction, Goal, Heuristic};
+use slidepdb_runtime::Silent;
 use slidepdb_tests::all_distances;
 
 const OPTIMAL: [Algorithm; 5] = [

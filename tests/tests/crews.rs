@@ -3,8 +3,9 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use serde_json::Value;
-use slidepdb_pdb::{Error, Partition, Silent};
+use slidepdb_pdb::{Error, Partition};
 use slidepdb_puzzle::{Board, Goal, Random};
+use slidepdb_runtime::Silent;
 use slidepdb_solver::{
     Algorithm, Batch, CheckpointFile, Crew, CrewError, KernelChoice, Options, Solution, SolveError, Solver, Worker,
 };

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use slidepdb_pdb::{Observer, Partition, Silent};
+use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Direction, Goal, Random, Size};
+use slidepdb_runtime::{Observer, Silent};
 use slidepdb_solver::{Algorithm, CheckpointFile, Options, Progress, SolveError, SolveObserver, Solver};
 use slidepdb_tests::{Machine, all_distances, fixture, solve_one};
 

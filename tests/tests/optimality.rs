@@ -2,8 +2,9 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use slidepdb_pdb::{Builder, Encoding, Kind, Partition, Pattern, Silent, TableSet, TableSpec, View};
+use slidepdb_pdb::{Builder, Encoding, Kind, Partition, Pattern, TableSet, TableSpec, View};
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
+use slidepdb_runtime::Silent;
 use slidepdb_solver::{Algorithm, KernelChoice, Options, Solution, SolveError, Solver};
 use slidepdb_tests::{all_distances, has_vectors};
 

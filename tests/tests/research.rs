@@ -4,11 +4,12 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use slidepdb_classic::{LinearConflict, Nilsson};
-use slidepdb_pdb::{Compression, Encoding, Estimator, Kind, Loss, Merging, Partition, Silent, Table, verify};
+use slidepdb_pdb::{Compression, Encoding, Estimator, Kind, Loss, Merging, Partition, Table, verify};
 use slidepdb_puzzle::{Board, Direction, Goal, Heuristic, Random};
 use slidepdb_research::{
     Growth, Interval, PartitionSearch, Recoding, Sampler, Sampling, check_heuristic, mean_expansions, quality,
 };
+use slidepdb_runtime::Silent;
 use slidepdb_solver::{Algorithm, Options, SolveError, Solver};
 use slidepdb_tests::{all_distances, fixture};
 

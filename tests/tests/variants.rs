@@ -3,8 +3,8 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use slidepdb_classic::{Algorithm, Freedom, Layers, Manhattan, Puzzle, Search, Solvability, Variant};
-use slidepdb_pdb::Silent;
 use slidepdb_puzzle::{Board, BoardReader, Goal, Heuristic, Layout, Random};
+use slidepdb_runtime::Silent;
 
 #[derive(Clone, Debug, Default)]
 struct Case {

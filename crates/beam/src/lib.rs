@@ -1,6 +1,5 @@
 //! Shortens solutions of sliding-tile boards that are too large for pattern databases, by beam searches over a fitted
 //! measure. `slidepdb-solver` calls it, and is what a program should use: nothing here is promised.
-#![doc(hidden)]
 mod distances;
 mod layer;
 mod measure;

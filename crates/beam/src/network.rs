@@ -1,7 +1,6 @@
 //! The fitted measure, laid out for one size so that a move changes it quickly.
-use slidepdb_pdb::Error;
-use slidepdb_pdb::internal::Array;
 use slidepdb_puzzle::Size;
+use slidepdb_runtime::{Array, NoMemory};
 
 use crate::measure::{Change, MOVE_SCORE, Measure, Scorer};
 use crate::scramble::{Cell, Scramble};
@@ -29,7 +28,7 @@ impl Network {
     ///
     /// # Errors
     /// The system refuses the memory.
-    pub fn new(weights: &Weights, size: Size) -> Result<Self, Error> {
+    pub fn new(weights: &Weights, size: Size) -> Result<Self, NoMemory> {
         let (row, points) = (|row: usize| Sums(weights.rows[row]), weights::points(size).count());
         let cells: Vec<_> = (0..size.cells()).map(|cell| coordinates(size, cell)).collect();
         let places: Vec<Vec<usize>> =

@@ -4,8 +4,8 @@
 //! boards for each cell of the blank, and duplicates are removed by merging.
 use rayon::prelude::*;
 use slidepdb_pdb::Error;
-use slidepdb_pdb::internal::MemoryBudget;
 use slidepdb_puzzle::{Board, Metric, Step, Tile};
+use slidepdb_runtime::MemoryBudget;
 
 use crate::Puzzle;
 
@@ -31,7 +31,6 @@ impl<'a> Layers<'a> {
     }
 
     /// It may take what `memory` has left. Any other `metric` than the single-tile one is for plain rectangles.
-    #[doc(hidden)]
     pub fn in_metric(puzzle: &'a Puzzle, metric: Metric, memory: MemoryBudget) -> Self {
         let sweep: Box<dyn Sweep> = match puzzle.goal().size().cells() {
             ..=16 => Box::new(Lists::<u64>::new(puzzle, metric)),

@@ -3,7 +3,7 @@
 //!
 //! ```
 //! use slidepdb_classic::{Algorithm, LinearConflict, Puzzle, Search};
-//! use slidepdb_pdb::Silent;
+//! use slidepdb_runtime::Silent;
 //!
 //! let puzzle = Puzzle::rectangle(&"012/345/678".parse()?);
 //! let heuristic = LinearConflict::new(puzzle.goal());

@@ -2,7 +2,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use slidepdb_pdb::Observer;
+use slidepdb_runtime::Observer;
 
 use crate::Problem;
 use crate::node::{Node, Place};

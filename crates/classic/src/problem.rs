@@ -24,7 +24,7 @@ use std::hash::Hash;
 ///     }
 /// }
 ///
-/// let outcome = Search::new(Algorithm::BreadthFirst).run(&CountTo(10), &slidepdb_pdb::Silent);
+/// let outcome = Search::new(Algorithm::BreadthFirst).run(&CountTo(10), &slidepdb_runtime::Silent);
 /// assert_eq!(outcome.moves.unwrap(), ["double", "double", "add", "double"]);
 /// ```
 pub trait Problem {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
-use slidepdb_pdb::Observer;
+use slidepdb_runtime::Observer;
 
 use crate::Problem;
 use crate::node::{Node, Place};

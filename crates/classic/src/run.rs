@@ -3,8 +3,7 @@ use std::cell::{Cell, LazyCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use slidepdb_pdb::Observer;
-use slidepdb_pdb::internal::MemoryBudget;
+use slidepdb_runtime::{MemoryBudget, Observer};
 
 use crate::node::{Node, Place};
 use crate::open::{Open, PriorityQueue};

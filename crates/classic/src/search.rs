@@ -1,7 +1,7 @@
 //! A search's settings and its outcome.
 use std::time::Duration;
 
-use slidepdb_pdb::Observer;
+use slidepdb_runtime::Observer;
 
 use crate::run::Run;
 use crate::trace::Recorder;
@@ -102,7 +102,6 @@ impl Search {
 
     /// As [`trace`](Self::trace), but the steps have only what has changed in OPEN and CLOSED, so the memory is linear.
     /// Each node that is recorded counts `node_bytes` towards the memory limit.
-    #[doc(hidden)]
     pub fn trace_changes<P: Problem>(
         &self,
         problem: &P,

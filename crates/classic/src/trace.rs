@@ -76,13 +76,11 @@ pub struct TraceStep {
     /// The iteration's bound, for IDA* and iterative deepening.
     pub bound: Option<usize>,
     /// How OPEN and CLOSED differ from those of the step before.
-    #[doc(hidden)]
     pub changes: [ListChange; 2],
 }
 
 impl TraceStep {
     /// OPEN and CLOSED as each of a trace's `steps` begins, from their changes.
-    #[doc(hidden)]
     pub fn replay_lists(steps: &[Self]) -> impl Iterator<Item = [Vec<usize>; 2]> {
         steps.iter().scan([Vec::new(), Vec::new()], |lists, step| {
             step.changes.iter().zip(&mut *lists).for_each(|(change, list)| change.apply(list));
@@ -92,7 +90,6 @@ impl TraceStep {
 }
 
 /// What turns one list of nodes into the next. The nodes that both have are in the same order.
-#[doc(hidden)]
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ListChange {

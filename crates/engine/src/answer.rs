@@ -5,8 +5,7 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use slidepdb_classic::{Outcome, Stop};
 use slidepdb_puzzle::{Direction, Metric, Notation, Step, Tile};
-use slidepdb_solver::internal::longest_within;
-use slidepdb_solver::{self as solver, Solution, Stage};
+use slidepdb_solver::{self as solver, Solution, Stage, longest_within};
 
 use crate::method::{Guidance, Library, Method};
 use crate::request::Setting;

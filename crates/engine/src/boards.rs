@@ -3,8 +3,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use slidepdb_classic::{self as classic, Puzzle};
-use slidepdb_pdb::{self as pdb, Observer};
+use slidepdb_pdb::{self as pdb};
 use slidepdb_puzzle::{Board, Metric, Random, Step, Tile};
+use slidepdb_runtime::Observer;
 
 use crate::defaults::MAX_WALK;
 use crate::instance::Target;

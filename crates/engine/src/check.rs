@@ -1,8 +1,8 @@
 //! Says whether a board can be solved and why, and whether a solution works.
 use serde::Serialize;
 use slidepdb_classic as classic;
-use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, Metric, Notation, PartialGoal, Tile};
+use slidepdb_runtime::Observer;
 
 use crate::instance::Target;
 use crate::request::Setting;

@@ -2,7 +2,7 @@
 pub use slidepdb_classic::Problem;
 pub use slidepdb_classic::demos::{Banks, Change, Crossing, Queens, River, TreeSize};
 use slidepdb_classic::{Algorithm, Search};
-use slidepdb_pdb::Silent;
+use slidepdb_runtime::Silent;
 
 /// A shortest way across the river: each crossing, with the state after it.
 pub fn shortest_crossing() -> Vec<(Crossing, Banks)> {

@@ -2,9 +2,8 @@
 use std::time::{Duration, Instant};
 
 use slidepdb_classic::Layers;
-use slidepdb_pdb::internal::check_cancelled;
-use slidepdb_pdb::{Event, Observer};
 use slidepdb_puzzle::{Board, Metric, Random};
+use slidepdb_runtime::{Event, Observer, check_cancelled};
 use slidepdb_solver::SolveObserver;
 
 use crate::defaults::{MAX_WALK, TIME_FOR_A_LENGTH};

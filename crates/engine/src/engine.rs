@@ -5,12 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use slidepdb_classic::Solvability;
 use slidepdb_objective::ObjectiveSolver;
-use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_pdb::{Event, FileInfo, Observer, Silent, Store, TableSet};
+use slidepdb_pdb::{FileInfo, Store, TableSet};
 use slidepdb_puzzle::{Board, BoardError, Goal, Layout, PartialGoal, Size};
 use slidepdb_research::Sources;
-use slidepdb_solver::internal::{Memo, SolverPool, lock};
-use slidepdb_solver::{self as solver, Options};
+use slidepdb_runtime::{Event, MemoryBudget, Observer, Silent, lock};
+use slidepdb_solver::{self as solver, Memo, Options, SolverPool};
 
 use crate::defaults::PROGRAM_BYTES;
 use crate::goals::NearerGoals;

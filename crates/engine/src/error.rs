@@ -3,6 +3,7 @@ use std::io;
 
 use slidepdb_pdb as pdb;
 use slidepdb_puzzle::{BoardError, MovesError};
+use slidepdb_runtime::{Cancelled, NoMemory};
 use slidepdb_solver::SolveError;
 
 /// The result of the engine's calls.
@@ -93,6 +94,18 @@ impl From<pdb::Error> for Error {
             _ => ErrorKind::Table,
         };
         Self::new(kind, error.to_string())
+    }
+}
+
+impl From<NoMemory> for Error {
+    fn from(error: NoMemory) -> Self {
+        pdb::Error::from(error).into()
+    }
+}
+
+impl From<Cancelled> for Error {
+    fn from(error: Cancelled) -> Self {
+        pdb::Error::from(error).into()
     }
 }
 

@@ -2,7 +2,7 @@
 use std::fmt::Display;
 
 use serde::Serialize;
-use slidepdb_pdb::{Event, Observer};
+use slidepdb_runtime::{Event, Observer};
 
 use crate::request::Setting;
 use crate::{Engine, Error, ErrorKind, Instance, Result};

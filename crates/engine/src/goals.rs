@@ -1,9 +1,9 @@
 //! Which goal a board has, and what its user should hear of other goals. A goal is never switched silently.
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use slidepdb_pdb::{Event, Observer};
 use slidepdb_puzzle::{Board, BoardError, Goal, Metric};
-use slidepdb_solver::internal::short_distance;
+use slidepdb_runtime::{Event, Observer};
+use slidepdb_solver::short_distance;
 
 use crate::instance::Target;
 use crate::{Answer, Engine, Instance};

@@ -54,20 +54,19 @@ pub use expected::Expected;
 pub use instance::{Instance, Subject};
 pub use names::{Algorithm, HeuristicName, Lookups, Named, Spelling};
 pub use output::OutputFile;
-pub use request::{Limits, Request};
+pub use request::Request;
 pub use research::{
     Benchmark, BenchmarkRow, BenchmarkRun, MeanExpansions, PartitionsRequest, Prediction, QualityRequest, Ranking,
     SampleRequest, SampleSummary, StudyRequest, StudyRow,
 };
 pub use slidepdb_classic::{MoveOrder, Puzzle, Stop, Ties};
-pub use slidepdb_pdb::{
-    Abstraction, Content, Encoding, Event, FileInfo, Kind, Loss, Observer, PatternValue, Silent, Table,
-};
+pub use slidepdb_pdb::{Abstraction, Content, Encoding, FileInfo, Kind, Loss, PatternValue, Table};
 pub use slidepdb_puzzle::{
     Board, BoardError, BoardReader, Dimensions, Direction, Entry, Goal, Heuristic, Layout, Metric, Notation, Size,
     Step, Tile,
 };
 pub use slidepdb_research::{Cost, Faults, Interval, Quality, Sample, write_samples};
+pub use slidepdb_runtime::{Event, Limits, Observer, Silent};
 pub use slidepdb_solver::{Crew, CrewError, KernelChoice, Progress, SolveObserver, Stage, Worker};
 pub use solve::{Call, Checkpoint};
 pub use tables::{

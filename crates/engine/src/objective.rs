@@ -2,8 +2,8 @@
 use std::sync::Arc;
 
 use slidepdb_objective::{self as objective, ObjectiveSolver};
-use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, Goal, Metric, PartialGoal, Random};
+use slidepdb_runtime::Observer;
 use slidepdb_solver::Algorithm::{Split, WeightedIda};
 use slidepdb_solver::{self as solver, SolveError, SolveObserver};
 

@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
-use slidepdb_pdb::internal::{Durability, Replacement, folder_of, link_target};
 use slidepdb_research::Sources;
+use slidepdb_runtime::{Durability, Replacement, folder_of, link_target};
 
 use crate::{Engine, Error, Result};
 

@@ -3,8 +3,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, BoardReader, Dimensions, Entry, Goal};
+use slidepdb_runtime::Observer;
 
 use crate::{Engine, Error, Instance, Result, Variant};
 

@@ -1,7 +1,7 @@
 //! Goals with the blank in one cell differ only in their tiles' names, so one of them stands for all in the tables.
 use std::sync::Arc;
 
-use slidepdb_pdb::internal::goal_with_blank_at;
+use slidepdb_pdb::goal_with_blank_at;
 use slidepdb_puzzle::{Board, Heuristic};
 
 use crate::Engine;

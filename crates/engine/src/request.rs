@@ -1,14 +1,13 @@
 //! What a user asks for.
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use slidepdb_classic::{MoveOrder, Ties};
 use slidepdb_pdb::{Kind, Table};
 use slidepdb_puzzle::{Dimensions, Goal, Heuristic, Metric, Notation, Tile};
 use slidepdb_solver::{KernelChoice, MAX_PRUNING};
 
-use crate::{Algorithm, Error, HeuristicName, Result, Spelling, Threads, Variant, defaults};
+use crate::{Algorithm, Error, HeuristicName, Limits, Result, Spelling, Threads, Variant, defaults};
 
 const LARGEST_WEIGHT: f64 = 1e6;
 
@@ -97,33 +96,6 @@ pub struct Request {
     pub no_build: bool,
     /// How messages write options.
     pub spelling: Spelling,
-}
-
-/// When the search of one board stops. The default is never.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// The time spent searching. Building and opening tables do not count.
-    pub time: Option<Duration>,
-    /// The expansions.
-    pub nodes: Option<u64>,
-}
-
-impl Limits {
-    /// These limits, with that `time`.
-    pub fn time(self, time: Option<Duration>) -> Self {
-        Self { time, ..self }
-    }
-
-    /// These limits, with that many expansions.
-    pub fn nodes(self, nodes: Option<u64>) -> Self {
-        Self { nodes, ..self }
-    }
-
-    /// These limits, and those of `others` where these set none.
-    pub(crate) fn or(self, others: Self) -> Self {
-        Self { time: self.time.or(others.time), nodes: self.nodes.or(others.nodes) }
-    }
 }
 
 /// The options of a request that only some calls read. They are named as their flags are.

@@ -4,10 +4,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use slidepdb_classic::Puzzle;
-use slidepdb_pdb::{self as pdb, Observer};
+use slidepdb_pdb::{self as pdb};
 use slidepdb_puzzle::Board;
-use slidepdb_solver::internal::SolverPool;
-use slidepdb_solver::{self as solver, Batch, CheckpointFile, Crew, Options, SolveError, SolveObserver, Worker};
+use slidepdb_runtime::Observer;
+use slidepdb_solver::{
+    self as solver, Batch, CheckpointFile, Crew, Options, SolveError, SolveObserver, SolverPool, Worker,
+};
 
 use crate::engine::SolverRole;
 use crate::instance::Target;

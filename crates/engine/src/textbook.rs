@@ -2,8 +2,9 @@
 use std::sync::Arc;
 
 use slidepdb_classic::{self as classic, Puzzle, Search, Sliding, Solvability, Stop};
-use slidepdb_pdb::{MAX_CELLS, Observer};
+use slidepdb_pdb::MAX_CELLS;
 use slidepdb_puzzle::{Board, Heuristic};
+use slidepdb_runtime::Observer;
 
 use crate::method::{Guidance, Method, is_small};
 use crate::renaming::Renamed;

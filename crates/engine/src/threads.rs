@@ -3,7 +3,7 @@ use std::cell::Cell;
 use std::sync::Mutex;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use slidepdb_solver::internal::lock;
+use slidepdb_runtime::lock;
 
 use crate::defaults::MAX_THREADS;
 use crate::{Error, ErrorKind, Result};

@@ -1,9 +1,7 @@
 //! A partial goal that leaves few cells free is a few whole goals, for which additive tables are far stronger.
-use slidepdb_pdb::MAX_CELLS;
-use slidepdb_pdb::internal::goal_with_blank_at;
+use slidepdb_pdb::{MAX_CELLS, goal_with_blank_at};
 use slidepdb_puzzle::{Board, Metric, PartialGoal};
-use slidepdb_solver::internal::SolverPool;
-use slidepdb_solver::{Algorithm, SolveError, SolveObserver};
+use slidepdb_solver::{Algorithm, SolveError, SolveObserver, SolverPool};
 
 use crate::beam::finished_by_rows;
 use crate::{Iteration, Limits, Outcome};

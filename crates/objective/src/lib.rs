@@ -2,7 +2,6 @@
 //! goals. Additive tables serve neither, so these searches read tables that count every move.
 //!
 //! This crate is a part of `slidepdb-engine`, and its items may change in any release.
-#![doc(hidden)]
 mod beam;
 mod completions;
 mod crossings;

@@ -2,8 +2,7 @@
 use std::time::Duration;
 
 use slidepdb_puzzle::{Direction, Metric};
-use slidepdb_solver::internal::{LimitMonitor, longest_within};
-use slidepdb_solver::{Algorithm, SolveObserver};
+use slidepdb_solver::{Algorithm, LimitMonitor, SolveObserver, longest_within};
 
 /// When the search of one board stops.
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use slidepdb_pdb::{Abstraction, Error, MAX_CELLS};
 use slidepdb_puzzle::{Board, Metric, PartialGoal};
-use slidepdb_solver::internal::Forecast;
-use slidepdb_solver::{Algorithm, Progress, SolveError, SolveObserver};
+use slidepdb_solver::{Algorithm, Forecast, Progress, SolveError, SolveObserver};
 
 use crate::beam::{self, Beam, finished_by_rows};
 use crate::crossings::Crossings;

@@ -2,10 +2,9 @@
 use std::sync::Arc;
 
 use slidepdb_pdb::Store;
-use slidepdb_pdb::internal::MemoryBudget;
 use slidepdb_puzzle::{Board, Metric, PartialGoal, Size};
-use slidepdb_solver::internal::{Deadline, Memo, SolverPool};
-use slidepdb_solver::{Algorithm, Options, SolveError, SolveObserver};
+use slidepdb_runtime::MemoryBudget;
+use slidepdb_solver::{Algorithm, Deadline, Memo, Options, SolveError, SolveObserver, SolverPool};
 
 use crate::ida::KeyMaps;
 use crate::problem::turned_to_standard;

@@ -108,7 +108,6 @@ impl Board {
 
     /// This board with each tile of `goal` named as the tile in its cell of `standard`, which has its blank in the same
     /// cell. The blank's moves stay the same.
-    #[doc(hidden)]
     pub fn renamed(&self, goal: &Self, standard: &Self) -> Self {
         if goal == standard {
             return self.clone();
@@ -190,7 +189,6 @@ impl Board {
 
     /// The board as checkpoints have it, in every release: tiles in decimal, a space within a row, a slash between
     /// rows.
-    #[doc(hidden)]
     pub fn identity(&self) -> String {
         let row = |row: &[Tile]| row.iter().map(Tile::to_string).collect::<Vec<_>>().join(" ");
         self.tiles.chunks(self.size.width()).map(row).collect::<Vec<_>>().join("/")

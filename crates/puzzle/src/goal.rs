@@ -23,7 +23,6 @@ impl Goal {
     pub const NAMED: &[Self] = &[Self::First, Self::Last, Self::Spiral];
 
     /// The goal that `text` names, in any letter case.
-    #[doc(hidden)]
     pub fn named(text: &str) -> Option<Self> {
         Self::NAMED.iter().find(|goal| goal.to_string().eq_ignore_ascii_case(text.trim())).cloned()
     }

@@ -25,7 +25,6 @@ mod size;
 mod symmetry;
 
 pub use board::{Board, BoardError, IllegalMove, Tile};
-#[doc(hidden)]
 pub use conflicts::Conflicts;
 pub use direction::Direction;
 pub use goal::Goal;

@@ -1,7 +1,7 @@
 //! Looks for a heuristic's overestimates and inconsistency.
 use rustc_hash::FxHashSet;
-use slidepdb_pdb::internal::check_cancelled;
 use slidepdb_puzzle::{Board, Heuristic, Random};
+use slidepdb_runtime::check_cancelled;
 use slidepdb_solver::{Options, SolveError, SolveObserver, Solver};
 
 use crate::Sampling;

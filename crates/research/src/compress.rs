@@ -2,8 +2,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_pdb::{Builder, Encoding, Error, Estimator, Loss, Merging, Observer, Table, TableSpec};
+use slidepdb_pdb::{Builder, Encoding, Error, Estimator, Loss, Merging, Table, TableSpec};
+use slidepdb_runtime::{MemoryBudget, Observer};
 use slidepdb_solver::{Algorithm, Options, SolveError, SolveObserver};
 
 use crate::{Cost, Quality, Sampling, Trial, quality};
@@ -48,7 +48,6 @@ impl Recoding {
     ///
     /// # Errors
     /// The same.
-    #[doc(hidden)]
     pub fn apply_within(
         self,
         spec: TableSpec,
@@ -70,7 +69,6 @@ impl Recoding {
     ///
     /// # Errors
     /// The encoding cannot hold the table.
-    #[doc(hidden)]
     pub fn bytes_to_apply(self, spec: TableSpec, known: Option<&Table>) -> Result<(u64, u64), Error> {
         let loss = match self {
             Self::Exact(encoding) => {
@@ -89,7 +87,6 @@ impl Recoding {
     ///
     /// # Errors
     /// The encoding cannot hold one of them.
-    #[doc(hidden)]
     pub fn bytes_to_sweep(self, tables: &Estimator) -> Result<u64, Error> {
         let (mut held, mut peak) = (0, 0);
         for table in tables.tables() {

@@ -35,7 +35,6 @@ pub use collection::Collection;
 pub use compress::{Recoding, SweepRow, sweep};
 pub use growth::Growth;
 pub use interval::Interval;
-#[doc(hidden)]
 pub use journal::{Journal, JournalKind};
 pub use npy::{write_samples, write_table};
 pub use partitions::{PartitionSearch, Ranked};

@@ -1,6 +1,7 @@
 //! What a heuristic's values say about it, without any search.
-use slidepdb_pdb::{Error, MAX_CELLS, Observer};
+use slidepdb_pdb::{Error, MAX_CELLS};
 use slidepdb_puzzle::{Board, Heuristic, Random};
+use slidepdb_runtime::Observer;
 
 use crate::interval::Moments;
 use crate::tilt::Tilt;

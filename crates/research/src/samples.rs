@@ -1,7 +1,8 @@
 //! Random boards with their exact distances, for training and testing learned heuristics.
 use rayon::prelude::*;
-use slidepdb_pdb::{Event, PatternValue};
+use slidepdb_pdb::PatternValue;
 use slidepdb_puzzle::{Board, Direction, Heuristic, Random};
+use slidepdb_runtime::Event;
 use slidepdb_solver::{Options, SolveError, SolveObserver, Solver};
 
 use crate::Sampling;
@@ -28,7 +29,6 @@ pub struct Sample {
 
 impl Sample {
     /// About the most memory that a sample with the values of one partition takes.
-    #[doc(hidden)]
     pub const BYTES: u64 = 1200;
 }
 
@@ -50,7 +50,6 @@ impl Sampler {
     }
 
     /// The memory for the samples that a run over that many `boards` holds at a time.
-    #[doc(hidden)]
     pub fn batch_bytes(boards: usize) -> u64 {
         BATCH.min(boards) as u64 * Sample::BYTES
     }

@@ -2,8 +2,9 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use slidepdb_pdb::{Error, Event, Observer};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::Random;
+use slidepdb_runtime::{Event, Observer};
 
 /// The draws that share one stream of random numbers.
 const CHUNK: usize = 1 << 10;

@@ -1,8 +1,9 @@
 //! Tables by the names that users give them.
 use std::path::{Path, PathBuf};
 
-use slidepdb_pdb::{Error, Observer, Partition, Store, TableSet};
+use slidepdb_pdb::{Error, Partition, Store, TableSet};
 use slidepdb_puzzle::{Board, Size};
+use slidepdb_runtime::Observer;
 
 use crate::Collection;
 
@@ -44,7 +45,6 @@ impl Sources {
     }
 
     /// The files that [`open`](Self::open) reads for `names`, if they exist.
-    #[doc(hidden)]
     pub fn files(names: &[PathBuf]) -> Vec<PathBuf> {
         let of_name = |path: &PathBuf| match Partition::named(&path.to_string_lossy()) {
             _ if path.is_dir() => TableSet::files_in(path),

@@ -1,7 +1,7 @@
 //! Solves the same boards with one heuristic after another.
-use slidepdb_pdb::internal::check_cancelled;
-use slidepdb_pdb::{Error, Event};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Board, Random};
+use slidepdb_runtime::{Cancelled, Event, check_cancelled};
 use slidepdb_solver::{Algorithm, Iteration, Options, Solution, SolveError, SolveObserver, Solver};
 
 use crate::{Interval, Sampling};
@@ -40,7 +40,6 @@ impl Trial {
     pub const DEFAULT_BUDGET: u64 = 10_000_000_000;
 
     /// The memory for a board, its length, and the counts of one search.
-    #[doc(hidden)]
     pub const BYTES_PER_BOARD: u64 = 300;
 
     /// Draws boards as `slidepdb random` does, uniformly or by a `walk` of so many moves, and solves them with
@@ -156,7 +155,7 @@ pub(crate) fn draw(
     walk: Option<usize>,
     random: &mut Random,
     observer: &dyn SolveObserver,
-) -> Result<Vec<Board>, Error> {
+) -> Result<Vec<Board>, Cancelled> {
     let mut next = || match walk {
         Some(moves) => random.walk(goal, moves),
         None => random.board(goal),

@@ -1,7 +1,8 @@
 //! Ends work at a time, by cancelling it.
 use std::time::{Duration, Instant};
 
-use slidepdb_pdb::{Event, Observer, Store};
+use slidepdb_pdb::Store;
+use slidepdb_runtime::{Event, Observer};
 
 use crate::{Progress, SolveObserver};
 

@@ -2,8 +2,9 @@
 //! pattern databases. Larger boards get a short solution and a lower bound.
 //!
 //! ```
-//! use slidepdb_solver::puzzle::{Board, Goal};
-//! use slidepdb_solver::{Options, Solver, pdb::Silent};
+//! use slidepdb_puzzle::{Board, Goal};
+//! use slidepdb_runtime::Silent;
+//! use slidepdb_solver::{Options, Solver};
 //!
 //! let board: Board = "7 2 4/5 0 6/8 3 1".parse()?;
 //! let goal = Goal::First.board(board.size())?;
@@ -29,22 +30,14 @@ mod tables;
 
 pub use checkpoint::CheckpointFile;
 pub use crew::{Crew, CrewError};
+pub use deadline::Deadline;
 pub use kernel::pruning::MAX_PRUNING;
+pub use kernel::pruning::StoredPruning;
+pub use memo::Memo;
+pub use options::longest_within;
 pub use options::{Algorithm, KernelChoice, MAX_SOLUTIONS, Options};
-pub use slidepdb_pdb as pdb;
-pub use slidepdb_puzzle as puzzle;
+pub use pass::{Forecast, LimitMonitor};
 pub use solution::{Iteration, Prediction, Progress, Solution, SolveError, SolveObserver, Stage};
+pub use solver::SolverPool;
 pub use solver::{Batch, Solver, Worker};
-
-/// What the other slidepdb crates share with this one. Like the methods that are hidden from these pages, it may change
-/// in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::deadline::Deadline;
-    pub use crate::kernel::pruning::StoredPruning;
-    pub use crate::memo::{Memo, lock};
-    pub use crate::options::longest_within;
-    pub use crate::pass::{Forecast, LimitMonitor};
-    pub use crate::solver::SolverPool;
-    pub use crate::tableless::short_distance;
-}
+pub use tableless::short_distance;

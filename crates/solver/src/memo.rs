@@ -1,5 +1,7 @@
 //! Values that take long to make, kept for the threads that ask for them again.
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use slidepdb_runtime::lock;
 
 type Slot<V> = Arc<Mutex<Option<V>>>;
 
@@ -44,9 +46,4 @@ impl<K: PartialEq + Clone, V: Clone> Memo<K, V> {
     pub fn has(&self, key: &K) -> bool {
         lock(&self.slots).iter().any(|(known, slot)| known == key && slot.try_lock().is_ok_and(|value| value.is_some()))
     }
-}
-
-/// Locks `mutex`, also after a thread has panicked with it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

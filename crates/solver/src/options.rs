@@ -3,9 +3,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_pdb::{Error, Estimator, Kind, Lookups, Observer, Partition, Store, TableSet};
+use slidepdb_pdb::{Error, Estimator, Kind, Lookups, Partition, Store, TableSet};
 use slidepdb_puzzle::{Board, Heuristic};
+use slidepdb_runtime::{MemoryBudget, Observer};
 
 use crate::deadline::Deadline;
 use crate::{Solution, SolveObserver};
@@ -83,7 +83,6 @@ pub enum KernelChoice {
 
 impl KernelChoice {
     /// The back end that its move words get on this processor: `Portable`, `Avx2` or `Neon`.
-    #[doc(hidden)]
     pub fn back_end(self) -> &'static str {
         crate::kernel::BackEnd::new(self).into()
     }
@@ -127,7 +126,6 @@ pub struct Options {
 
 impl Options {
     /// Enough memory for the smallest tables of any size, and their search.
-    #[doc(hidden)]
     pub const LEAST_BYTES: u64 = 4_000_000;
     /// The largest weight of [`Algorithm::WeightedIda`]. A larger factor counts as this there.
     pub const LARGEST_WEIGHT: f64 = 4.0;
@@ -216,19 +214,16 @@ impl Options {
     }
 
     /// Leaves tables, their building and the search what `memory` has left.
-    #[doc(hidden)]
     pub fn within(self, memory: MemoryBudget) -> Self {
         Self { memory, ..self }
     }
 
     /// The same options, while `bytes` of their memory are held for other work.
-    #[doc(hidden)]
     pub fn beside(self, bytes: u64) -> Self {
         Self { memory: self.memory.beside(bytes), ..self }
     }
 
     /// Their memory.
-    #[doc(hidden)]
     pub fn budget(&self) -> MemoryBudget {
         self.memory
     }
@@ -258,7 +253,6 @@ impl Options {
     ///
     /// # Errors
     /// It does not, or its tables are not for `goal`.
-    #[doc(hidden)]
     pub fn check_heuristic(&self, goal: &Board) -> Result<(), Error> {
         if self.heuristic.is_some() {
             return Ok(());
@@ -288,7 +282,6 @@ impl Options {
     ///
     /// # Errors
     /// The same.
-    #[doc(hidden)]
     pub fn heuristic_with_bytes(
         &self,
         goal: &Board,
@@ -343,7 +336,6 @@ impl Options {
     }
 
     /// Whether the search is the IDA* that works out each estimate afresh, and not one of the kernels.
-    #[doc(hidden)]
     pub fn needs_generic_ida(&self) -> bool {
         let is_lossy = self.tables.iter().flat_map(TableSet::given).any(|table| table.loss().is_some());
         is_lossy || self.dual || self.pathmax == Some(true) || self.heuristic.is_some()

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use slidepdb_pdb::Error;
 use slidepdb_puzzle::Direction;
+use slidepdb_runtime::{Cancelled, NoMemory};
 
 use crate::{Algorithm, CrewError};
 
@@ -34,6 +35,18 @@ pub enum SolveError {
     /// A [`Crew`](crate::Crew) has failed.
     #[error(transparent)]
     Crew(CrewError),
+}
+
+impl From<NoMemory> for SolveError {
+    fn from(error: NoMemory) -> Self {
+        Self::Tables(error.into())
+    }
+}
+
+impl From<Cancelled> for SolveError {
+    fn from(error: Cancelled) -> Self {
+        Self::Tables(error.into())
+    }
 }
 
 /// The work of refuting all lengths up to one, or of finding a solution of at most that length.
@@ -139,10 +152,10 @@ impl Solution {
     }
 }
 
-/// Follows a solve. The methods of its [`Observer`](slidepdb_pdb::Observer) cover tables and cancelling.
-pub trait SolveObserver: slidepdb_pdb::Observer {
+/// Follows a solve. The methods of its [`Observer`](slidepdb_runtime::Observer) cover tables and cancelling.
+pub trait SolveObserver: slidepdb_runtime::Observer {
     /// Called many times a second during a long search, from any thread.
     fn searching(&self, _progress: &Progress) {}
 }
 
-impl SolveObserver for slidepdb_pdb::Silent {}
+impl SolveObserver for slidepdb_runtime::Silent {}

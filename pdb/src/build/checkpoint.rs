@@ -1,10 +1,11 @@
 //! Saves a search between two layers, or a table that is yet to be compressed, and takes it up again.
 use std::path::Path;
 
+use slidepdb_runtime::{Durability, Event, MemoryBudget, Observer, Silent};
+
 use super::search::Search;
-use crate::file::{CheckedFile, Durability, write_atomically};
-use crate::machine::MemoryBudget;
-use crate::{Content, Error, Event, FileInfo, Observer, Silent, Table, TableSpec};
+use crate::file::{CheckedFile, write_atomically};
+use crate::{Content, Error, FileInfo, Table, TableSpec};
 
 pub(super) fn save(path: &Path, spec: TableSpec, search: &Search, observer: &dyn Observer) {
     let info = FileInfo::new(Content::Checkpoint, spec, spec.entries(), search.histogram.clone(), search.state.len());

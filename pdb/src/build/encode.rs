@@ -3,15 +3,14 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 use rayon::prelude::*;
+use slidepdb_runtime::{Buffer, Observer, check_cancelled};
 
 use super::block::{Chunk, WORD_BITS, pack_low_bits};
 use super::search::Search;
 use crate::by_order::transpose;
 use crate::cells::{Cells, members};
-use crate::file::Buffer;
-use crate::observer::check_cancelled;
 use crate::order::orders;
-use crate::{Encoding, Error, Kind, Observer, Pattern, TableSpec, ranking::Ranking};
+use crate::{Encoding, Error, Kind, Pattern, TableSpec, ranking::Ranking};
 
 pub(super) const UNREACHABLE: u8 = u8::MAX;
 /// About how many entries one parallel task encodes.
@@ -51,7 +50,8 @@ pub(super) fn encode(
     let tasks = packed.par_chunks_mut(task_blocks * block_entries * bits / 8).zip(sources.par_chunks(task_blocks));
     let counts = tasks
         .map(|(packed, sources)| {
-            check_cancelled(observer).and_then(|()| encode_blocks(spec, ranking, search, sources, packed))
+            check_cancelled(observer)?;
+            encode_blocks(spec, ranking, search, sources, packed)
         })
         .try_reduce(|| [0; 256], |left, right| Ok(std::array::from_fn(|value| left[value] + right[value])))?;
     let histogram = match spec.kind() {

@@ -8,11 +8,12 @@ mod search;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use slidepdb_runtime::{Event, MemoryBudget, Observer, Silent, check_cancelled};
+
 use self::{block::BlockLayout, graph::Graph, search::Search};
-use crate::machine::{MemoryBudget, check_disk};
-use crate::observer::check_cancelled;
+use crate::disk::check_disk;
 use crate::order::factorial;
-use crate::{Compression, Encoding, Error, Event, FileInfo, Observer, Silent, Table, TableSpec, ranking::Ranking};
+use crate::{Compression, Encoding, Error, FileInfo, Table, TableSpec, ranking::Ranking};
 
 /// A checkpoint is named after its table, with this added.
 pub(crate) const CHECKPOINT_SUFFIX: &str = ".checkpoint";
@@ -57,7 +58,6 @@ impl Builder {
     }
 
     /// Refuses a build that needs more than `memory` has left.
-    #[doc(hidden)]
     pub fn within(self, memory: MemoryBudget) -> Self {
         Self { memory, ..self }
     }

@@ -1,10 +1,11 @@
 //! Retrograde breadth-first search, a block of orders at a time.
 use multiversion::multiversion;
 use rayon::prelude::*;
+use slidepdb_runtime::Buffer;
 
 use super::block::{BlockLayout, Chunk};
 use super::graph::{Graph, Half};
-use crate::file::{Buffer, Mapping};
+use crate::file::Mapping;
 use crate::{Encoding, Error, TableSpec, ranking::Ranking};
 
 /// About how many chunks one parallel task updates.

@@ -1,8 +1,9 @@
 //! Compresses a file's blocks.
 use std::io::{self, Write};
 
+use slidepdb_runtime::Observer;
+
 use super::header::BLOCK_BYTES;
-use crate::Observer;
 
 const LEVEL: i32 = 19;
 /// The bytes between two looks at the observer, which take a twentieth of a second.

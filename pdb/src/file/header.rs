@@ -179,7 +179,6 @@ impl FileInfo {
     }
 
     /// The size of its content, uncompressed.
-    #[doc(hidden)]
     pub fn content_bytes(&self) -> u64 {
         self.content_bytes
     }

@@ -3,10 +3,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use slidepdb_runtime::{Buffer, MemoryBudget};
 
 use super::header::block_hash;
-use super::{Buffer, Compression, Content, FileInfo, Mapping};
-use crate::{Error, machine::MemoryBudget};
+use super::{Compression, Content, FileInfo, Mapping};
+use crate::Error;
 
 fn map_and_parse(path: &Path) -> Result<(Mapping, FileInfo), Error> {
     // Opening a named pipe would wait for a writer.

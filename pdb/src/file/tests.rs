@@ -2,11 +2,12 @@ use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use slidepdb_puzzle::{Goal, Random};
+use slidepdb_runtime::Silent;
 use twox_hash::XxHash3_64;
 
 use super::write::BlockWriter;
 use super::*;
-use crate::{Builder, Encoding, Error, Kind, Pattern, Silent, Table, TableSpec, verify};
+use crate::{Builder, Encoding, Error, Kind, Pattern, Table, TableSpec, verify};
 
 fn tiny_table(kind: Kind, encoding: Encoding) -> Table {
     let pattern = Pattern::new(&Goal::First.board("3x2".parse().unwrap()).unwrap(), &[1, 2, 4]).unwrap();
@@ -185,7 +186,7 @@ fn a_failed_write_keeps_the_old_file_and_leaves_nothing_else() {
     table.save(&path, Compression::None).unwrap();
     let other = tiny_table(Kind::Classic, Encoding::Byte);
     struct Cancelling;
-    impl crate::Observer for Cancelling {
+    impl slidepdb_runtime::Observer for Cancelling {
         fn is_cancelled(&self) -> bool {
             true
         }

@@ -4,14 +4,13 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use rayon::prelude::*;
+use slidepdb_runtime::{Durability, HUGE_PAGE_BYTES, MemoryBudget, Observer, Replacement, folder_of};
 
 use super::header::{Block, block_hash};
-use super::mapping::HUGE_PAGE_BYTES;
-use super::replacement::folder_of;
 use super::sharing::inherit_group;
-use super::{Compression, Durability, FileInfo, Replacement};
-use crate::machine::{MemoryBudget, check_disk};
-use crate::{Error, Observer};
+use super::{Compression, FileInfo};
+use crate::Error;
+use crate::disk::check_disk;
 
 impl FileInfo {
     /// Records the hashes of `content`, the next whole blocks, as they would be stored uncompressed.

@@ -3,11 +3,11 @@
 //! The entries fall into planes by the blank's place, and a move from one plane to another permutes the indices. Each
 //! plane is written by one thread, which reads the other planes' last layer from bit sets.
 use rayon::prelude::*;
+use slidepdb_runtime::{Event, Observer, check_cancelled};
 
 use super::by_cells::ByCells;
 use super::{Abstraction, ByLines, UNREACHED};
-use crate::observer::check_cancelled;
-use crate::{Error, Event, Observer};
+use crate::Error;
 
 /// The indices that are moved before any of their entries is written, so that the cache misses overlap.
 const BATCH: usize = 512;

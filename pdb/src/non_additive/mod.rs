@@ -9,12 +9,13 @@ mod verify;
 
 use std::path::Path;
 
+use slidepdb_runtime::{Buffer, Durability, MemoryBudget, Observer};
+
 pub use self::abstraction::Abstraction;
 pub use self::by_lines::{ByLines, KeyMap};
 pub(crate) use self::verify::verify;
-use crate::file::{Buffer, CheckedFile, Mapping, write_atomically};
-use crate::internal::{Durability, MemoryBudget};
-use crate::{Content, Error, FileInfo, Observer};
+use crate::file::{CheckedFile, Mapping, write_atomically};
+use crate::{Content, Error, FileInfo};
 
 /// The value of an entry that is no board, cannot reach the goal, or is at least this far from it.
 const UNREACHED: u8 = u8::MAX;

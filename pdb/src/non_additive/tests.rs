@@ -3,9 +3,10 @@ use std::collections::{HashMap, VecDeque};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use slidepdb_puzzle::{Direction, Metric, Size};
+use slidepdb_runtime::Silent;
 
 use super::*;
-use crate::{Silent, verify};
+use crate::verify;
 
 const BLANK: u8 = u8::MAX;
 

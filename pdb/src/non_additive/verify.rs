@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use slidepdb_puzzle::{Direction, Metric};
+use slidepdb_runtime::{Event, Observer, check_cancelled};
 
 use super::build::Planes;
 use super::{Abstraction, ByLines, NonAdditiveTable, UNREACHED};
-use crate::observer::check_cancelled;
-use crate::{Error, Event, MAX_CELLS, Observer};
+use crate::{Error, MAX_CELLS};
 
 /// The entries that a thread checks at a time.
 const CHUNK: usize = 1 << 16;
@@ -46,7 +46,8 @@ pub(crate) fn verify(path: &Path, table: &NonAdditiveTable, observer: &dyn Obser
             counts[usize::from(found)] += 1;
         }
         observer.report(Event::Progress { task: &task, done: done.fetch_add(chunk.len() as u64, Relaxed), total });
-        check_cancelled(observer).map(|()| counts)
+        check_cancelled(observer)?;
+        Ok(counts)
     };
     let add = |sums: Vec<u64>, counts: Vec<u64>| Ok(sums.iter().zip(counts).map(|(sum, count)| sum + count).collect());
     let mut histogram = values.par_chunks(CHUNK).enumerate().map(check).try_reduce(|| vec![0; 256], add)?;

@@ -3,9 +3,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use slidepdb_runtime::{parse_partial, remove_if_abandoned};
+
 use super::lock::{LOCKS_FOLDER, Lock};
 use super::{Store, file_name, names};
-use crate::file::replacement::{parse_partial, remove_if_abandoned};
 use crate::{Error, FileInfo};
 
 /// One file of a store.
@@ -46,7 +47,6 @@ impl Store {
     ///
     /// # Errors
     /// As for [`entries`](Self::entries).
-    #[doc(hidden)]
     pub fn foreign_paths(&self) -> Result<Vec<PathBuf>, Error> {
         let is_foreign = |path: &PathBuf| {
             names::finished(&file_name(path)).is_none() || path.symlink_metadata().is_ok_and(|found| !found.is_file())

@@ -4,9 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
+use slidepdb_runtime::{Event, Observer, check_cancelled};
+
+use crate::Error;
 use crate::file::sharing::inherit_access;
-use crate::observer::check_cancelled;
-use crate::{Error, Event, Observer};
 
 pub(super) const LOCKS_FOLDER: &str = ".locks";
 const RETRY: Duration = Duration::from_millis(20);

@@ -8,13 +8,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use slidepdb_runtime::{Event, MemoryBudget, Observer, check_cancelled};
 
 pub use self::entries::StoreEntry;
 use self::lock::Lock;
+use crate::disk::check_disk;
 use crate::file::CheckedFile;
-use crate::internal::{MoveWords, NonAdditiveTable, check_cancelled};
-use crate::machine::{MemoryBudget, check_disk};
-use crate::{Abstraction, Builder, Compression, Error, Event, FileInfo, Observer, Table, TableSpec};
+use crate::{Abstraction, Builder, Compression, Error, FileInfo, MoveWords, NonAdditiveTable, Table, TableSpec};
 
 /// A table with up to this many entries takes about a twentieth of a second to build.
 const QUICK_ENTRIES: u64 = 10_000_000;
@@ -50,7 +50,6 @@ impl Store {
     }
 
     /// Whether [`table`](Self::table) makes the table `spec` if that is missing.
-    #[doc(hidden)]
     pub fn makes(&self, spec: TableSpec) -> bool {
         self.builds || spec.entries() <= QUICK_ENTRIES
     }
@@ -75,7 +74,6 @@ impl Store {
     }
 
     /// Whether the table `spec` is so large that it is quicker to open than to build again.
-    #[doc(hidden)]
     pub fn is_worth_keeping(spec: TableSpec) -> bool {
         spec.bytes() >= 512 << 10
     }
@@ -118,19 +116,16 @@ impl Store {
     }
 
     /// The bytes of the move words that it keeps beside the table `spec`, if it keeps any.
-    #[doc(hidden)]
     pub fn word_bytes(spec: TableSpec) -> Option<u64> {
         MoveWords::bytes_for(spec).filter(|_| spec.bytes() >= LEAST_BYTES_FOR_WORDS)
     }
 
     /// Whether it would make new files of move words that have these `bytes` in all.
-    #[doc(hidden)]
     pub fn has_room_for_words(&self, bytes: u64) -> bool {
         self.builds && check_disk(&self.folder, bytes + SPARE_DISK_BYTES).is_ok()
     }
 
     /// Where it keeps the move words of the table with this header.
-    #[doc(hidden)]
     pub fn words_path(&self, table: &FileInfo) -> PathBuf {
         self.folder.join(names::of_words(table))
     }
@@ -139,7 +134,6 @@ impl Store {
     ///
     /// # Errors
     /// The table has none, the store cannot be written, or the file is of a later version.
-    #[doc(hidden)]
     pub fn words(&self, table: &Table, observer: &dyn Observer) -> Result<MoveWords, Error> {
         let (path, bytes) = (self.words_path(table.info()), MoveWords::bytes_for(table.spec()).unwrap_or(0));
         self.open_or_make(
@@ -155,7 +149,6 @@ impl Store {
     }
 
     /// Where it keeps the table of `abstraction`.
-    #[doc(hidden)]
     pub fn non_additive_path(&self, abstraction: Abstraction) -> PathBuf {
         self.folder.join(abstraction.file_name())
     }
@@ -165,7 +158,6 @@ impl Store {
     ///
     /// # Errors
     /// The build fails, or the file is of a later version.
-    #[doc(hidden)]
     pub fn non_additive_table(
         &self,
         abstraction: Abstraction,
@@ -180,7 +172,6 @@ impl Store {
     ///
     /// # Errors
     /// The build fails, the store cannot be written, or the file is of a later version.
-    #[doc(hidden)]
     pub fn build_non_additive(
         &self,
         abstraction: Abstraction,
@@ -286,7 +277,7 @@ pub(crate) fn check_tables(specs: &[TableSpec], store: Option<&Store>, memory: M
         peak = peak.max(held + if is_stored { spec.bytes() } else { Builder::new(spec).plan().memory });
         held += spec.bytes();
     }
-    memory.check("getting the tables", peak)
+    Ok(memory.check("getting the tables", peak)?)
 }
 
 /// Runs `work` on as many threads as the current pool has, but not on that pool. There, a thread that holds a lock

@@ -1,9 +1,9 @@
 //! The names that a store gives its files.
 use slidepdb_puzzle::{Metric, Size};
+use slidepdb_runtime::parse_partial;
 use strum::VariantArray;
 
 use crate::build::CHECKPOINT_SUFFIX;
-use crate::file::replacement::parse_partial;
 use crate::{Encoding, FileInfo, Kind};
 
 /// The name of the move words of `table`.

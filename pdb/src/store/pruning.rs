@@ -2,15 +2,15 @@
 use std::path::PathBuf;
 
 use slidepdb_puzzle::Size;
+use slidepdb_runtime::{Durability, Event, MemoryBudget, Observer};
 
 use super::{SPARE_DISK_BYTES, Store, names};
-use crate::file::{CheckedFile, Durability, write_atomically};
-use crate::machine::{MemoryBudget, check_disk};
-use crate::{Content, Encoding, Error, Event, FileInfo, Kind, Observer, Pattern, TableSpec};
+use crate::disk::check_disk;
+use crate::file::{CheckedFile, write_atomically};
+use crate::{Content, Encoding, Error, FileInfo, Kind, Pattern, TableSpec};
 
 impl Store {
     /// Where it keeps the move pruning of that `length`.
-    #[doc(hidden)]
     pub fn pruning_path(&self, size: Size, length: usize) -> PathBuf {
         self.folder.join(names::of_pruning(size, length))
     }
@@ -20,7 +20,6 @@ impl Store {
     ///
     /// # Errors
     /// `make` fails, the store cannot be written, or the file is of a later version.
-    #[doc(hidden)]
     pub fn pruning<T: Send>(
         &self,
         (size, length): (Size, usize),

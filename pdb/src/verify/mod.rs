@@ -9,14 +9,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bitvec::prelude::*;
 use rayon::prelude::*;
+use slidepdb_runtime::{Event, MemoryBudget, Observer, check_cancelled};
 
 use self::space::{Set, Space, Step};
 use crate::file::CheckedFile;
-use crate::machine::MemoryBudget;
 use crate::non_additive::{self, NonAdditiveTable};
-use crate::observer::check_cancelled;
 use crate::words::MoveWords;
-use crate::{Content, Encoding, Error, Event, FileInfo, Kind, Observer, Table, TableSpec};
+use crate::{Content, Encoding, Error, FileInfo, Kind, Table, TableSpec};
 
 /// Checks every hash of a file of a table or of move words, and then proves every value and the histogram. Of a lossy
 /// table it proves that no value is too large.
@@ -51,8 +50,10 @@ pub fn verify(path: &Path, observer: &dyn Observer) -> Result<FileInfo, Error> {
     let mut histogram: Vec<u64> = Vec::new();
     while sweep.start_layer() {
         let sets = sweep.space.sets.par_iter().enumerate();
-        let counts = sets
-            .map(|(number, set)| check_cancelled(observer).and_then(|()| sweep.expand(number, set, histogram.len())));
+        let counts = sets.map(|(number, set)| {
+            check_cancelled(observer)?;
+            sweep.expand(number, set, histogram.len())
+        });
         histogram.push(counts.try_reduce(|| 0, |a, b| Ok(a + b))?);
         observer.report(Event::Progress { task: &task, done: histogram.iter().sum(), total });
     }

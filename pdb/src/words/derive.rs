@@ -4,10 +4,10 @@
 //! scattered over all the words do not. Within a slab a block holds the orders of the *other* slots.
 use multiversion::multiversion;
 use rayon::prelude::*;
+use slidepdb_runtime::Buffer;
 
 use crate::build::block::{BlockLayout, CHUNK_WORDS, Chunk, WORD_BITS, pack_low_bits};
 use crate::cells::{Cells, members, rank_in};
-use crate::file::Buffer;
 use crate::move_graph::MAX_WORD_TILES;
 use crate::order::{orders, rank_after_move};
 use crate::{Error, Table};

@@ -6,13 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use rayon::prelude::*;
+use slidepdb_runtime::{Buffer, Durability, Event, MemoryBudget, Observer, check_cancelled};
 
 use self::derive::Deriver;
-use crate::file::{Buffer, CheckedFile, Durability, Mapping, write_atomically};
-use crate::machine::MemoryBudget;
+use crate::file::{CheckedFile, Mapping, write_atomically};
 use crate::move_graph::MoveGraph;
-use crate::observer::check_cancelled;
-use crate::{Content, Error, Event, FileInfo, Observer, Table, TableSpec};
+use crate::{Content, Error, FileInfo, Table, TableSpec};
 
 /// A `u32` per placement of a pattern's tiles. Bit `4 * slot + direction` says whether moving that slot's tile in that
 /// direction raises the value; the move fixes where the blank is. A placement's index has a digit per slot, in base

@@ -4,9 +4,9 @@
 //! the first does not cut, ranking by population counts, and tables on huge pages.
 use anyhow::Result;
 use multiversion::multiversion;
-use slidepdb_pdb::internal::NO_CELL;
-use slidepdb_pdb::{Builder, Encoding, Kind, Pattern, Silent, Table, TableSpec};
+use slidepdb_pdb::{Builder, Encoding, Kind, NO_CELL, Pattern, Table, TableSpec};
 use slidepdb_puzzle::{Board, Goal, Size};
+use slidepdb_runtime::Silent;
 
 /// Each tile's cell, the blank's first.
 type Cells = [u8; 16];

@@ -2,8 +2,9 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use slidepdb_pdb::{Partition, Silent, Store};
+use slidepdb_pdb::{Partition, Store};
 use slidepdb_puzzle::{Board, Goal, Random};
+use slidepdb_runtime::Silent;
 use slidepdb_solver::{Options, Solver};
 
 use crate::baseline::Baseline;

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use slidepdb_pdb::{Silent, Store};
+use slidepdb_pdb::Store;
 use slidepdb_puzzle::Goal;
+use slidepdb_runtime::Silent;
 use slidepdb_solver::{Batch, Crew, CrewError, Options, Solver, Worker};
 
 use crate::Setup;

@@ -27,7 +27,6 @@ impl Puzzle {
     }
 
     /// As [`random_walk`](Self::random_walk), from `start`.
-    #[doc(hidden)]
     pub fn random_walk_from(&self, start: &Board, moves: usize, random: &mut Random) -> Board {
         if self.variant.is_plain() {
             return random.walk(start, moves);

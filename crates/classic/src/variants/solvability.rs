@@ -5,8 +5,8 @@
 //! reached; and otherwise all are, except on one graph of seven cells. Tiles that are bound to an axis only take moves
 //! away, so there the theorem can refute but not confirm, and a search must decide.
 use bitvec::bitvec;
-use slidepdb_pdb::{Observer, Silent};
 use slidepdb_puzzle::{Board, Tile};
+use slidepdb_runtime::{Observer, Silent};
 
 use super::blocks::{Block, blocks};
 use crate::{Algorithm, Freedom, Manhattan, Puzzle, Search};
@@ -34,7 +34,6 @@ impl Puzzle {
 
     /// As [`solvability`](Self::solvability). The search also runs out at `memory` bytes, or when `observer` cancels
     /// it.
-    #[doc(hidden)]
     pub fn solvability_within(&self, board: &Board, memory: Option<u64>, observer: &dyn Observer) -> Solvability {
         if self.variant.is_plain() || board.size() != self.goal.size() {
             return match board.can_reach(&self.goal) {

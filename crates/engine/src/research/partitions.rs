@@ -1,9 +1,10 @@
 //! Searches the partitions of a shape, and confirms the best on fresh boards.
 use std::path::PathBuf;
 
-use slidepdb_pdb::{Event, Observer, Partition};
+use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Size};
 use slidepdb_research::{Collection, PartitionSearch};
+use slidepdb_runtime::{Event, Observer};
 use slidepdb_solver::{Options, SolveObserver};
 
 use super::study::sampling;

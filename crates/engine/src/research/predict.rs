@@ -1,11 +1,11 @@
 //! Predicts the expansions and the seconds of a solve, and the mean expansions over all boards.
 use std::sync::Arc;
 
-use slidepdb_pdb::{self as pdb, Observer};
+use slidepdb_pdb::{self as pdb};
 use slidepdb_puzzle::Board;
 use slidepdb_research::{Interval, mean_expansions};
-use slidepdb_solver::internal::SolverPool;
-use slidepdb_solver::{self as solver, SolveObserver};
+use slidepdb_runtime::Observer;
+use slidepdb_solver::{self as solver, SolveObserver, SolverPool};
 
 use crate::chart::{Axis, Chart, Series, draw_charts};
 use crate::engine::SolverRole;

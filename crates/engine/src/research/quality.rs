@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use slidepdb_classic::Puzzle;
-use slidepdb_pdb::{Observer, Partition, TableSet};
+use slidepdb_pdb::{Partition, TableSet};
 use slidepdb_puzzle::{Board, Heuristic};
 use slidepdb_research::{self as research, Cost, Faults, Interval, Quality, Sources, Trial};
+use slidepdb_runtime::Observer;
 use slidepdb_solver::{Options, SolveObserver};
 
 use crate::method::{Guidance, Method};

@@ -1,7 +1,7 @@
 //! What all studies share: the boards that they sample and solve, and their rows.
-use slidepdb_pdb::{Event, Observer};
 use slidepdb_puzzle::Board;
 use slidepdb_research::{Cost, Faults, Interval, Quality, Recoding, Sampling, Trial, quality};
+use slidepdb_runtime::{Event, Observer};
 use slidepdb_solver::{self as solver, Options, SolveObserver};
 
 use crate::boards::checked_walk;

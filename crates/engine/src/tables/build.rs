@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use slidepdb_objective::tables_for;
-use slidepdb_pdb::internal::{MemoryBudget, MoveWords};
 use slidepdb_pdb::{
-    Abstraction, Builder, Encoding, Event, FileInfo, Observer, Partition, Pattern, Store, Table, TableSet, TableSpec,
+    Abstraction, Builder, Encoding, FileInfo, MoveWords, Partition, Pattern, Store, Table, TableSet, TableSpec,
 };
 use slidepdb_research::{Collection, Sources};
-use slidepdb_solver::internal::StoredPruning;
+use slidepdb_runtime::{Event, MemoryBudget, Observer};
+use slidepdb_solver::StoredPruning;
 
 use super::{compression, numbered_folders};
 use crate::request::Setting;
@@ -280,10 +280,12 @@ impl BuildPlan {
         });
         let check = |step: &BuildStep| match &step.work {
             Work::Additive { builder, .. } if self.store.is_some() && step.path.exists() => {
-                self.memory.check_limit(format_args!("checking {}", step.path.display()), builder.spec().bytes())
+                Ok(self.memory.check_limit(format_args!("checking {}", step.path.display()), builder.spec().bytes())?)
             }
             Work::Additive { builder, .. } => builder.check(Some(&step.path)),
-            Work::NonAdditive(table) => self.memory.check(format_args!("building {table}"), table.bytes_to_build()),
+            Work::NonAdditive(table) => {
+                Ok(self.memory.check(format_args!("building {table}"), table.bytes_to_build())?)
+            }
         };
         Ok(steps.into_iter().try_for_each(check)?)
     }

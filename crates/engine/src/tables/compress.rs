@@ -2,10 +2,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_pdb::{Encoding, FileInfo, Loss, Merging, Observer, Table, TableSet, TableSpec};
+use slidepdb_pdb::{Encoding, FileInfo, Loss, Merging, Table, TableSet, TableSpec};
 use slidepdb_puzzle::Board;
 use slidepdb_research::{self as research, Sources, write_table};
+use slidepdb_runtime::{MemoryBudget, Observer};
 
 use super::{compression, numbered_folders};
 use crate::request::Setting;

@@ -3,8 +3,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use slidepdb_classic::Puzzle;
-use slidepdb_pdb::{self as pdb, Observer, PatternValue};
+use slidepdb_pdb::{self as pdb, PatternValue};
 use slidepdb_puzzle::{Board, BoardError, Heuristic, Size};
+use slidepdb_runtime::Observer;
 
 use crate::method::Guidance;
 use crate::request::Setting;

@@ -1,10 +1,10 @@
 //! Says what tables are, and proves their values.
 use std::path::Path;
 
-use slidepdb_pdb::internal::NonAdditiveTable;
-use slidepdb_pdb::{self as pdb, Abstraction, Content, FileInfo, Loss, Observer, Table};
+use slidepdb_pdb::{self as pdb, Abstraction, Content, FileInfo, Loss, NonAdditiveTable, Table};
 use slidepdb_puzzle::Board;
 use slidepdb_research::Sources;
+use slidepdb_runtime::Observer;
 use slidepdb_solver::SolveError;
 
 use crate::chart::{Axis, Chart, draw_charts, histogram_series};

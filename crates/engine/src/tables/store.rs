@@ -1,7 +1,8 @@
 //! Lists and cleans the store.
 use std::path::{Path, PathBuf};
 
-use slidepdb_pdb::{self as pdb, Content, Event, FileInfo, Observer, StoreEntry};
+use slidepdb_pdb::{self as pdb, Content, FileInfo, StoreEntry};
+use slidepdb_runtime::{Event, Observer};
 
 use crate::{Engine, Result};
 

@@ -4,8 +4,8 @@ mod steps;
 mod wording;
 
 use slidepdb_classic::{self as classic, Fate, Ties, TraceStep};
-use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, Step};
+use slidepdb_runtime::Observer;
 
 pub use self::steps::TracedStep;
 use crate::defaults::{MAX_TRACED_STEPS, TRACED_STEPS};

@@ -2,10 +2,9 @@
 mod measure;
 mod search;
 
-use slidepdb_pdb::Silent;
 use slidepdb_puzzle::{Board, Direction, PartialGoal, Size};
-use slidepdb_solver::internal::LimitMonitor;
-use slidepdb_solver::{Algorithm, Options, SolveError, Solver};
+use slidepdb_runtime::Silent;
+use slidepdb_solver::{Algorithm, LimitMonitor, Options, SolveError, Solver};
 
 pub(crate) use self::search::bytes_per_width;
 use self::search::{MAX_DEPTH, search};

@@ -2,7 +2,7 @@
 //!
 //! A node is a line along which the blank is about to move, and its children are the lines that cross it. It holds only
 //! the keys of its tables. So a node that they put at the goal is replayed on the whole board.
-use slidepdb_pdb::internal::{ByLines, KeyMap};
+use slidepdb_pdb::{ByLines, KeyMap};
 use slidepdb_puzzle::Size;
 
 use super::{Ended, Ending, Pass, Share};

@@ -11,9 +11,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use slidepdb_pdb::internal::MemoryBudget;
 use slidepdb_puzzle::Direction;
-use slidepdb_solver::internal::LimitMonitor;
+use slidepdb_runtime::MemoryBudget;
+use slidepdb_solver::LimitMonitor;
 
 pub(crate) use self::by_lines::KeyMaps;
 use self::by_lines::LineSearch;

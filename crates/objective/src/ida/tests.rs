@@ -1,8 +1,9 @@
 //! Each search with each set of tables, against the plainest search that there is.
 use std::collections::HashSet;
 
-use slidepdb_pdb::{Silent, Store};
+use slidepdb_pdb::Store;
 use slidepdb_puzzle::{Board, Metric, PartialGoal, Random, Size};
+use slidepdb_runtime::Silent;
 
 use super::*;
 use crate::Limits;

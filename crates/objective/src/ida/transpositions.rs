@@ -5,7 +5,7 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
-use slidepdb_pdb::internal::MemoryBudget;
+use slidepdb_runtime::MemoryBudget;
 
 /// After an iteration of fewer expansions, remembering costs more than it saves.
 const LEAST_EXPANSIONS: u64 = 200;

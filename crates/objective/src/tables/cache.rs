@@ -3,10 +3,10 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, TryLockError};
 use std::time::Duration;
 
-use slidepdb_pdb::internal::{ByLines, MemoryBudget, NonAdditiveTable};
-use slidepdb_pdb::{Abstraction, Error, Observer, Store};
+use slidepdb_pdb::{Abstraction, ByLines, Error, NonAdditiveTable, Store};
 use slidepdb_puzzle::{Metric, Symmetry};
-use slidepdb_solver::internal::{Memo, lock};
+use slidepdb_runtime::{MemoryBudget, Observer, lock};
+use slidepdb_solver::Memo;
 
 use super::ladder::{Rung, ladder, tables_of};
 use crate::problem::GoalCells;
@@ -103,7 +103,7 @@ impl TableCache {
     pub fn small_rungs(&self, goal: &GoalCells) -> Vec<Vec<View>> {
         self.earn(Duration::from_secs(1000));
         let is_small = |rung: &Rung| rung.iter().all(|lookup| lookup.abstraction.bytes() < STORED_BYTES);
-        let open = |rung: Rung| self.add(&rung, MemoryBudget::default(), &slidepdb_pdb::Silent).unwrap().unwrap();
+        let open = |rung: Rung| self.add(&rung, MemoryBudget::default(), &slidepdb_runtime::Silent).unwrap().unwrap();
         ladder(self.metric, goal).into_iter().filter(is_small).map(open).collect()
     }
 

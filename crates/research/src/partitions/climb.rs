@@ -1,7 +1,8 @@
 //! The local search: where it starts, and how it moves.
 use rustc_hash::FxHashSet;
-use slidepdb_pdb::{Error, Event, Observer};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::Random;
+use slidepdb_runtime::{Event, Observer};
 
 use super::judge::{Judge, Tiles};
 use super::known::KnownEtas;

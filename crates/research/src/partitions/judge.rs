@@ -3,9 +3,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_pdb::{Builder, Encoding, Error, Observer, Pattern, Silent, TableSpec, View};
+use slidepdb_pdb::{Builder, Encoding, Error, Pattern, TableSpec, View};
 use slidepdb_puzzle::{Board, Symmetry, Tile};
+use slidepdb_runtime::{MemoryBudget, Observer, Silent};
 
 use super::{Candidate, PartitionSearch};
 use crate::quality::growth_for;

@@ -11,9 +11,9 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 
-use slidepdb_pdb::internal::{MemoryBudget, check_cancelled};
-use slidepdb_pdb::{Error, Event, Kind, MAX_TILES, Observer, Partition};
+use slidepdb_pdb::{Error, Kind, MAX_TILES, Partition};
 use slidepdb_puzzle::{Board, Tile};
+use slidepdb_runtime::{Event, MemoryBudget, NoMemory, Observer, check_cancelled};
 
 use self::climb::climb;
 use self::connected::for_each_connected;
@@ -117,7 +117,6 @@ impl PartitionSearch {
     }
 
     /// Leaves the search what `memory` has left.
-    #[doc(hidden)]
     pub fn within(self, memory: MemoryBudget) -> Self {
         Self { memory, ..self }
     }
@@ -236,11 +235,11 @@ impl PartitionSearch {
             chosen.push(best);
         }
         if chosen.is_empty() {
-            return Err(Error::NoMemory {
+            return Err(Error::NoMemory(NoMemory {
                 work: "the smallest partition".into(),
                 needed: least_bytes,
                 available: bytes,
-            });
+            }));
         }
         Ok(Collection::new(
             &self.goal,

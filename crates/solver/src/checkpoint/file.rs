@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use slidepdb_pdb::internal::{Durability, Replacement};
-use slidepdb_pdb::{Error, Event, Observer};
+use slidepdb_pdb::Error;
+use slidepdb_runtime::{Durability, Event, Observer, Replacement, lock};
 use twox_hash::XxHash3_64;
 
 use super::migration::migrate;
 use super::state::Checkpoint;
-use crate::memo::lock;
 use crate::{Options, SolveError};
 
 const FIRST_LINE: &str = "slidepdb checkpoint 1";

@@ -26,7 +26,7 @@ pub type CrewError = Box<dyn std::error::Error + Send + Sync>;
 /// use std::cell::RefCell;
 /// use std::time::Duration;
 ///
-/// use slidepdb_pdb::Silent;
+/// use slidepdb_runtime::Silent;
 /// use slidepdb_solver::{Batch, Crew, CrewError, Options, Solver, Worker};
 ///
 /// struct SameThread(Worker, RefCell<Vec<String>>);

@@ -4,8 +4,9 @@ mod iteration;
 use std::sync::Arc;
 use std::time::Instant;
 
-use slidepdb_pdb::{Error, MAX_CELLS, Observer};
+use slidepdb_pdb::{Error, MAX_CELLS};
 use slidepdb_puzzle::{Board, Direction, Heuristic};
+use slidepdb_runtime::Observer;
 
 use self::iteration::IdaIteration;
 use crate::kernel::pruning::{Automaton, Pruning, REFUSED};

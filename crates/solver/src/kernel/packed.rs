@@ -3,8 +3,7 @@
 //! half as many.
 use arrayvec::ArrayVec;
 use multiversion::multiversion;
-use slidepdb_pdb::Encoding;
-use slidepdb_pdb::internal::{NO_CELL, SmallRanking};
+use slidepdb_pdb::{Encoding, NO_CELL, SmallRanking};
 use slidepdb_puzzle::Direction;
 
 use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, prefetch};

@@ -4,8 +4,7 @@
 //! to another cell, and the order changes by a fixed amount for each tile that is passed in reading order.
 use arrayvec::ArrayVec;
 use multiversion::multiversion;
-use slidepdb_pdb::internal::{NO_CELL, Placement};
-use slidepdb_pdb::{Encoding, Table};
+use slidepdb_pdb::{Encoding, NO_CELL, Placement, Table};
 use slidepdb_puzzle::{Direction, Size};
 
 use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, PADDED, prefetch};

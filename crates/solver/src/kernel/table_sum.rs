@@ -1,8 +1,7 @@
 //! One estimate of the distance to a board: a partition's tables, laid over that board.
 use std::sync::Arc;
 
-use slidepdb_pdb::internal::ByOrder;
-use slidepdb_pdb::{Error, Table, View};
+use slidepdb_pdb::{ByOrder, Error, Table, View};
 use slidepdb_puzzle::{Board, Tile};
 
 use crate::kernel::TermWords;

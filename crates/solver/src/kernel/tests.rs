@@ -1,8 +1,9 @@
 //! Every kernel and back end against a recursive search that looks each value up afresh.
 use std::io::Write;
 
-use slidepdb_pdb::{Partition, Silent};
+use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
+use slidepdb_runtime::Silent;
 
 use super::{Kernel, WordsKernel, with_kernel};
 use crate::kernel::pruning::{Pruning, REFUSED};

@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use slidepdb_puzzle::Direction;
+use slidepdb_runtime::lock;
 
 use super::monitor::LimitMonitor;
 use super::prefix::{Prefix, PrefixReplayer};
 use super::stack::{Counts, Stack};
 use crate::kernel::space::{Limits, TRAIL_MOVES, Trail};
 use crate::kernel::{Kernel, Node};
-use crate::memo::lock;
 
 /// The batches between two looks at the clock and at the other threads.
 const SLICE: usize = 64;

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use slidepdb_beam::Effort;
-use slidepdb_pdb::Silent;
+use slidepdb_runtime::Silent;
 
 use crate::{Progress, SolveObserver};
 

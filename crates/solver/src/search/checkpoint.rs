@@ -1,8 +1,8 @@
 //! Saves a search as a checkpoint, and takes it up from one.
 use std::time::Instant;
 
-use slidepdb_pdb::Observer;
 use slidepdb_puzzle::Notation;
+use slidepdb_runtime::Observer;
 use strum::VariantArray;
 
 use super::{Resources, Search};

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use slidepdb_pdb::{Partition, Silent};
+use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
+use slidepdb_runtime::Silent;
 
 use crate::kernel::pruning::Pruning;
 use crate::kernel::space::{Estimate, Limits, SearchSpace};

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use slidepdb_pdb::{Error, Event, MAX_CELLS};
+use slidepdb_pdb::{Error, MAX_CELLS};
 use slidepdb_puzzle::Board;
+use slidepdb_runtime::Event;
 
 use super::{Context, Solver, begin};
 use crate::checkpoint::{Checkpoint, CheckpointSlot, Urgency};

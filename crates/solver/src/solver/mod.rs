@@ -10,8 +10,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use slidepdb_pdb::{Error, MAX_CELLS, Observer};
+use slidepdb_pdb::{Error, MAX_CELLS};
 use slidepdb_puzzle::{Board, Size};
+use slidepdb_runtime::Observer;
 
 pub use self::batch::Batch;
 pub use self::pool::SolverPool;
@@ -87,7 +88,6 @@ impl Solver {
     }
 
     /// The memory that its open tables take.
-    #[doc(hidden)]
     pub fn bytes_in_use(&self) -> u64 {
         self.shared.bytes_in_use(&self.options)
     }

@@ -3,9 +3,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use slidepdb_runtime::lock;
+
 use super::{Shared, Solver};
 use crate::Options;
-use crate::memo::lock;
 
 /// Lends each call a solver of its own. Calls that overlap must run on different rayon pools.
 pub struct SolverPool {

@@ -1,6 +1,7 @@
 //! Foresees what a solve would cost.
-use slidepdb_pdb::{Error, Event};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::Board;
+use slidepdb_runtime::Event;
 
 use super::{Context, Solver, begin};
 use crate::sampling::Sampler;

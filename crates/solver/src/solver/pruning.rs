@@ -2,8 +2,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use slidepdb_pdb::{Error, Event, Observer, Store};
+use slidepdb_pdb::{Error, Store};
 use slidepdb_puzzle::Size;
+use slidepdb_runtime::{Event, Observer};
 
 use super::{Context, Solver};
 use crate::crew::CrewState;

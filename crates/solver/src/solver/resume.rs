@@ -1,7 +1,8 @@
 //! Goes on from a checkpoint, with whatever options and memory this run has. Its bounds never get worse.
 use std::time::Duration;
 
-use slidepdb_pdb::{Error, Event, Observer};
+use slidepdb_pdb::Error;
+use slidepdb_runtime::{Event, Observer};
 
 use super::{Context, Solver};
 use crate::checkpoint::Checkpoint;

@@ -4,15 +4,14 @@ use std::time::{Duration, Instant};
 
 use slidepdb_pdb::Error;
 use slidepdb_puzzle::Board;
+use slidepdb_runtime::lock;
 
 use super::{Context, Solver, begin};
 use crate::checkpoint::Checkpoint;
 use crate::crew::{BoardEnd, Job, Report, Returned, Task, Unit, UnitOutcome};
 use crate::deadline::Deadline;
 use crate::kernel::table_sum::SumName;
-use crate::memo::lock;
-use crate::pass::with_kernel_for;
-use crate::pass::{Endpoints, LimitMonitor};
+use crate::pass::{Endpoints, LimitMonitor, with_kernel_for};
 use crate::search::{Resources, Search};
 use crate::{Options, SolveError, SolveObserver};
 

@@ -5,8 +5,9 @@
 //! counted in expansions, so the choices do not depend on the machine's load.
 use std::time::Duration;
 
-use slidepdb_pdb::{Error, Observer, Partition, TableSet};
+use slidepdb_pdb::{Error, Partition, TableSet};
 use slidepdb_puzzle::Board;
+use slidepdb_runtime::Observer;
 
 use super::cache::{SumPlan, TableCache};
 use crate::kernel::space::MAX_SUMS;

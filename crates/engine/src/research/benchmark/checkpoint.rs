@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use slidepdb_pdb::{Event, Observer};
 use slidepdb_puzzle::Board;
 use slidepdb_research::{Journal, JournalKind};
+use slidepdb_runtime::{Event, Observer};
 
 use super::BenchmarkRun;
 use super::search::Prepared;

@@ -1,7 +1,7 @@
 //! Runs one heuristic of a benchmark on its boards.
 use slidepdb_classic::Stop;
-use slidepdb_pdb::Observer;
 use slidepdb_puzzle::{Board, Heuristic};
+use slidepdb_runtime::Observer;
 use slidepdb_solver::{SolveObserver, Solver};
 
 use super::checkpoint::FinishedRuns;

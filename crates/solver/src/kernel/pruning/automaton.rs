@@ -2,9 +2,9 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use slidepdb_pdb::internal::{Array, check_cancelled};
-use slidepdb_pdb::{Error, Observer};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Direction, Size};
+use slidepdb_runtime::{Array, Observer, check_cancelled};
 
 use super::rules::Rule;
 use super::{POLL_STEPS, poll};

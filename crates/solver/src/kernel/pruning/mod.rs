@@ -6,9 +6,9 @@ mod automaton;
 mod rules;
 mod stored;
 
-use slidepdb_pdb::internal::{MemoryBudget, check_cancelled};
-use slidepdb_pdb::{Error, Observer};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::Size;
+use slidepdb_runtime::{Cancelled, MemoryBudget, Observer, check_cancelled};
 
 pub(crate) use self::automaton::{Automaton, REFUSED};
 use self::rules::forbidden_strings;
@@ -42,7 +42,7 @@ impl Pruning {
 
     #[cfg(test)]
     pub fn new(size: Size, length: usize) -> Self {
-        Self::within(size, length, MemoryBudget::default(), &slidepdb_pdb::Silent).unwrap()
+        Self::within(size, length, MemoryBudget::default(), &slidepdb_runtime::Silent).unwrap()
     }
 
     /// The memory that it takes.
@@ -71,7 +71,7 @@ impl Pruning {
 }
 
 /// Looks at `observer` now and then, in a loop that is at its step `number`.
-fn poll(number: usize, observer: &dyn Observer) -> Result<(), Error> {
+fn poll(number: usize, observer: &dyn Observer) -> Result<(), Cancelled> {
     if number % POLL_STEPS == POLL_STEPS - 1 { check_cancelled(observer) } else { Ok(()) }
 }
 

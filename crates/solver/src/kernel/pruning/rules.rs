@@ -1,7 +1,8 @@
 //! Finds the move strings for which a better one has the same effect.
 use rustc_hash::FxHashSet;
-use slidepdb_pdb::{Error, Observer};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Direction, Size};
+use slidepdb_runtime::Observer;
 
 use super::poll;
 

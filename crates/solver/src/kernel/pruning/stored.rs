@@ -1,9 +1,9 @@
 //! The store's file of move pruning. It spares each process the seconds that the longest automata take to make.
 use std::time::Duration;
 
-use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_pdb::{Error, Observer, Store};
+use slidepdb_pdb::{Error, Store};
 use slidepdb_puzzle::Size;
+use slidepdb_runtime::{MemoryBudget, Observer};
 
 use super::{Automaton, MAX_PRUNING, Pruning};
 
@@ -77,7 +77,7 @@ fn numbers_of(pruning: &Pruning) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
-    use slidepdb_pdb::Silent;
+    use slidepdb_runtime::Silent;
 
     use super::*;
 

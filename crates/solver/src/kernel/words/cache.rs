@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rustc_hash::FxHashMap;
 use slidepdb_pdb::Error;
-use slidepdb_pdb::internal::Array;
 use slidepdb_puzzle::Symmetry;
+use slidepdb_runtime::Array;
 
 use super::BackEnd;
 use super::numbering::Numbering;

@@ -1,7 +1,7 @@
 //! Gets the words that the cache has lacked for a batch. They are read many at once, since even a prefetch of one
 //! stalls the processor while its address is translated.
 use arrayvec::ArrayVec;
-use slidepdb_pdb::internal::MAX_WORD_TILES;
+use slidepdb_pdb::MAX_WORD_TILES;
 
 use super::pool::{Block, WordsNode, plane};
 use super::source::{Derivation, Entries, WordOrigin, WordSource};

@@ -16,7 +16,7 @@ mod vector;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use slidepdb_pdb::internal::{MAX_WORD_TILES, MoveGraph};
+use slidepdb_pdb::{MAX_WORD_TILES, MoveGraph};
 use slidepdb_puzzle::Direction;
 
 pub(crate) use self::cache::{CachedTerms, TermWords, WordCache};

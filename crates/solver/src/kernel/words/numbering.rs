@@ -2,8 +2,7 @@
 //!
 //! The board is cut into areas of five cells. An index has a low digit for each tile, its place within its area, and
 //! above those a high digit for each tile, its area. So a move within an area changes only a low digit.
-use slidepdb_pdb::Pattern;
-use slidepdb_pdb::internal::MAX_WORD_TILES;
+use slidepdb_pdb::{MAX_WORD_TILES, Pattern};
 use slidepdb_puzzle::Size;
 
 use crate::kernel::PADDED;

@@ -2,7 +2,7 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use slidepdb_pdb::internal::{ByOrder, MAX_WORD_TILES, MoveGraph, MoveWords, NO_CELL, SetMoves, TileMove};
+use slidepdb_pdb::{ByOrder, MAX_WORD_TILES, MoveGraph, MoveWords, NO_CELL, SetMoves, TileMove};
 use slidepdb_puzzle::Direction;
 
 use super::numbering::{CODES, Numbering};

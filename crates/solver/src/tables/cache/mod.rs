@@ -8,15 +8,14 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use slidepdb_pdb::internal::{ByOrder, MemoryBudget, MoveWords, open_tables};
-use slidepdb_pdb::{Builder, Error, Kind, Observer, Store, Table, TableSet, TableSpec, View};
+use slidepdb_pdb::{Builder, ByOrder, Error, Kind, MoveWords, Store, Table, TableSet, TableSpec, View, open_tables};
 use slidepdb_puzzle::Board;
+use slidepdb_runtime::{MemoryBudget, Observer, lock};
 
 pub(crate) use self::shared::SharedCache;
 use crate::Options;
 use crate::kernel::table_sum::{SumName, TableSum, Term};
 use crate::kernel::{BackEnd, CachedTerms};
-use crate::memo::lock;
 
 /// The most that a stand-in spends on tables. The tables that any board can start with take less.
 const STAND_IN_BYTES: u64 = 16 << 20;

@@ -3,11 +3,10 @@ use std::sync::{Arc, Mutex, TryLockError};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use slidepdb_pdb::internal::MemoryBudget;
-use slidepdb_pdb::{Error, Observer, Table, TableSpec};
+use slidepdb_pdb::{Error, Table, TableSpec};
+use slidepdb_runtime::{MemoryBudget, Observer, lock};
 
 use super::TableCache;
-use crate::memo::lock;
 use crate::{Options, SolveError};
 
 /// How often a thread that waits for the cache tries again.

@@ -2,8 +2,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use slidepdb_pdb::internal::MoveWords;
-use slidepdb_pdb::{Error, Event, Observer, Store, Table};
+use slidepdb_pdb::{Error, MoveWords, Store, Table};
+use slidepdb_runtime::{Event, Observer};
 
 use super::{TableCache, distinct_tables};
 use crate::kernel::WordCache;

@@ -2,8 +2,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use slidepdb_pdb::internal::{ByOrder, MoveGraph};
-use slidepdb_pdb::{Error, Table};
+use slidepdb_pdb::{ByOrder, Error, MoveGraph, Table};
 
 use super::{TableCache, distinct_tables};
 use crate::kernel::table_sum::Term;

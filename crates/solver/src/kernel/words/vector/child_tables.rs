@@ -1,5 +1,5 @@
 //! What a kernel's board and sums are to the making of children, in the form that vector instructions read.
-use slidepdb_pdb::internal::MAX_WORD_TILES;
+use slidepdb_pdb::MAX_WORD_TILES;
 
 use super::LANES;
 use crate::kernel::words::numbering::{Numbering, PLACES};

@@ -2,7 +2,7 @@
 use std::iter::zip;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use slidepdb_pdb::internal::MAX_WORD_TILES;
+use slidepdb_pdb::MAX_WORD_TILES;
 
 use super::judge::verdict;
 use super::planes::{Parents, Planes};

@@ -1,8 +1,7 @@
 //! A memory limit that several parts of one piece of work share.
 use std::fmt::Display;
 
-use super::available_memory;
-use crate::Error;
+use super::{NoMemory, available_memory};
 
 /// Less than this is not worth the millisecond that asking the machine takes.
 const SMALL_BYTES: u64 = 16 << 20;
@@ -44,7 +43,7 @@ impl MemoryBudget {
     ///
     /// # Errors
     /// As for [`check_limit`](Self::check_limit).
-    pub fn check(self, work: impl Display, needed: u64) -> Result<(), Error> {
+    pub fn check(self, work: impl Display, needed: u64) -> Result<(), NoMemory> {
         if needed < SMALL_BYTES { self } else { self.at_most(available_memory()) }.check_limit(work, needed)
     }
 
@@ -52,8 +51,8 @@ impl MemoryBudget {
     ///
     /// # Errors
     /// It has fewer. The figures include what is taken, so the one that is needed would do as the limit.
-    pub fn check_limit(self, work: impl Display, needed: u64) -> Result<(), Error> {
+    pub fn check_limit(self, work: impl Display, needed: u64) -> Result<(), NoMemory> {
         let Some(available) = self.limit.filter(|_| needed > self.left()) else { return Ok(()) };
-        Err(Error::NoMemory { work: work.to_string(), needed: needed.saturating_add(self.taken), available })
+        Err(NoMemory { work: work.to_string(), needed: needed.saturating_add(self.taken), available })
     }
 }

@@ -1,4 +1,7 @@
 //! Writes a file beside its place and renames it, so that it appears whole or not at all.
+//!
+//! `tempfile` makes and renames the file. This module adds what a store of large files needs: what a killed process
+//! has left is found and deleted, also on NFS, and a cache need not be synced.
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -95,7 +98,7 @@ impl Replacement {
     }
 
     /// As [`commit`](Self::commit), but a file that is there stays if it `is_the_same`.
-    pub(crate) fn commit_unless(self, durability: Durability, is_the_same: impl FnOnce() -> bool) -> io::Result<()> {
+    pub fn commit_unless(self, durability: Durability, is_the_same: impl FnOnce() -> bool) -> io::Result<()> {
         if durability == Durability::Synced {
             self.file().sync_all()?;
         }
@@ -124,7 +127,7 @@ pub fn link_target(path: &Path) -> PathBuf {
 }
 
 /// The final name and the machine of the unfinished file `name`. Names from the first release have no machine.
-pub(crate) fn parse_partial(name: &str) -> Option<(&str, &str)> {
+pub fn parse_partial(name: &str) -> Option<(&str, &str)> {
     let (finished, tag) = name.strip_suffix(PARTIAL_SUFFIX)?.rsplit_once('.')?;
     let machine = tag.get(..tag.len().checked_sub(RANDOM_LETTERS)?)?;
     let is_machine = machine.is_empty() || machine.len() == MACHINE.len() && u32::from_str_radix(machine, 16).is_ok();
@@ -132,7 +135,7 @@ pub(crate) fn parse_partial(name: &str) -> Option<(&str, &str)> {
 }
 
 /// Deletes the unfinished file `path` if its writer has ended, and says whether it did.
-pub(crate) fn remove_if_abandoned(path: &Path) -> io::Result<bool> {
+pub fn remove_if_abandoned(path: &Path) -> io::Result<bool> {
     let metadata = path.symlink_metadata()?;
     if !metadata.is_file() {
         return Ok(false);

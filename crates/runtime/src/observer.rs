@@ -1,8 +1,6 @@
 //! How long-running work reports progress and is told to stop.
 use std::path::Path;
 
-use crate::Error;
-
 /// Something that happened during long-running work.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -38,7 +36,6 @@ pub trait Observer: Sync {
     }
 
     /// Whether the process ends once the cancelled work has returned, so that its memory need not be freed.
-    #[doc(hidden)]
     fn is_exiting(&self) -> bool {
         false
     }
@@ -50,10 +47,12 @@ pub struct Silent;
 
 impl Observer for Silent {}
 
+/// The observer has cancelled the work.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("interrupted")]
+pub struct Cancelled;
+
 /// Fails if `observer` has cancelled the work.
-///
-/// # Errors
-/// [`Error::Cancelled`].
-pub fn check_cancelled(observer: &dyn Observer) -> Result<(), Error> {
-    if observer.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+pub fn check_cancelled(observer: &dyn Observer) -> Result<(), Cancelled> {
+    if observer.is_cancelled() { Err(Cancelled) } else { Ok(()) }
 }
