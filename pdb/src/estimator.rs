@@ -166,6 +166,11 @@ impl Estimator {
         &self.tables
     }
 
+    /// The name and the hash of each of those.
+    pub fn names_and_hashes(&self) -> Vec<(String, u64)> {
+        self.tables.iter().map(|table| (table.name(), table.info().hash())).collect()
+    }
+
     /// The memory that its tables take.
     pub fn bytes(&self) -> u64 {
         self.tables.iter().map(|table| table.bytes().len() as u64).sum()

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rayon::prelude::*;
-use slidepdb_runtime::{Buffer, MemoryBudget, Observer, Silent, check_cancelled};
+use slidepdb_runtime::{Buffer, MemoryBudget, Observer, check_cancelled};
 
 use crate::cells::members;
 use crate::order::orders;
@@ -137,16 +137,8 @@ impl Table {
     /// This byte table, less what `loss` gives up. It takes up to three times the table's memory again.
     ///
     /// # Errors
-    /// The table is lossy already or has another encoding, or memory is short.
-    pub fn with_loss(&self, loss: Loss) -> Result<Self, Error> {
-        self.with_loss_within(loss, MemoryBudget::default(), &Silent)
-    }
-
-    /// As [`with_loss`](Self::with_loss), with what `memory` has left beside this table.
-    ///
-    /// # Errors
-    /// As for `with_loss`, or `observer` cancels it.
-    pub fn with_loss_within(&self, loss: Loss, memory: MemoryBudget, observer: &dyn Observer) -> Result<Self, Error> {
+    /// The table is lossy already or has another encoding, that does not fit in `memory`, or `observer` cancels it.
+    pub fn with_loss(&self, loss: Loss, memory: MemoryBudget, observer: &dyn Observer) -> Result<Self, Error> {
         if self.spec().encoding() != Encoding::Byte || self.loss().is_some() {
             return Err(Error::BadRequest(format!("only an exact byte table can be made lossy, and {self} is none")));
         }

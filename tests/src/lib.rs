@@ -30,6 +30,11 @@ pub fn program() -> &'static Path {
     &PROGRAM
 }
 
+/// Whether that is one that `SLIDEPDB_PROGRAM` names, as `.ci/run` does with an optimised one.
+pub fn is_program_given() -> bool {
+    std::env::var_os("SLIDEPDB_PROGRAM").is_some()
+}
+
 /// A file of this package.
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -54,7 +59,7 @@ pub fn all_distances(goal: &Board) -> Vec<(Board, usize)> {
 
 /// A batch of one board.
 pub fn solve_one(
-    solver: &mut Solver,
+    solver: &Solver,
     board: &Board,
     goal: &Board,
     file: Option<&CheckpointFile>,
@@ -62,7 +67,7 @@ pub fn solve_one(
     observer: &dyn SolveObserver,
 ) -> Result<Solution, SolveError> {
     let (batch, mut result) = (Batch::new(std::slice::from_ref(board), goal).checkpoint(file).crew(crew), None);
-    solver.solve_batch(batch, observer, |solution| result.replace(solution).is_none())?;
+    solver.solve_batch(batch, observer, &mut |solution| result.replace(solution).is_none())?;
     result.expect("the board is delivered")
 }
 

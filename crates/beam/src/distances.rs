@@ -2,6 +2,7 @@
 use slidepdb_puzzle::Size;
 
 use crate::measure::{Change, Measure, Scorer};
+use crate::node::Node;
 use crate::scramble::{Cell, Scramble};
 
 /// The score of a step of the blank. It is small enough for the sum over all tiles of 32x32.
@@ -83,6 +84,15 @@ impl Scorer for DistanceScorer<'_> {
         }
     }
 
+    fn score(&mut self, parent: &Node, homes: &[Cell], children: &mut [Node]) {
+        for child in children {
+            child.score = self.score_after(homes[usize::from(child.blank)], child.blank.into(), parent.blank.into());
+        }
+    }
+}
+
+impl DistanceScorer<'_> {
+    /// The score once the tile of `home` has slid from `cell` into `blank`.
     fn score_after(&self, home: Cell, cell: usize, blank: usize) -> i32 {
         let (measure, mut from, mut way) = (self.measure, cell, 0);
         for &next in &measure.line {

@@ -1,49 +1,32 @@
 //! One depth of a beam search, and its expansion.
 use std::ops::Range;
 
-use slidepdb_puzzle::{Direction, Size};
+use slidepdb_puzzle::{Direction, Metric, Size};
 
-use crate::measure::{Change, Scorer};
+use crate::measure::{Change, Measure, Scorer};
+use crate::node::Node;
 use crate::scramble::{Cell, Scramble};
 
 /// The cells that are compared at once, in looking for those that differ.
 const COMPARED_CELLS: usize = 16;
-
-/// The way to a board: its last moves, two bits each, and where those before them are kept.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Trail {
-    pub recent: u64,
-    pub earlier: u32,
-}
-
-impl Trail {
-    /// The moves that a trail holds itself.
-    pub const MOVES: usize = 32;
-
-    /// The move that has `age` others after it.
-    pub fn direction(self, age: usize) -> Direction {
-        Direction::ALL[(self.recent >> (2 * age)) as usize % 4]
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Node {
-    /// The hash of the blank's and the wanted tiles' cells.
-    pub hash: u64,
-    pub trail: Trail,
-    /// The parent's place in the layer before.
-    pub parent: u32,
-    pub score: i32,
-    /// The Manhattan distance of the wanted tiles.
-    pub distance: u16,
-    pub blank: Cell,
-}
+/// The fewest places for seen boards, for each unit of width. They cover the cycles that a beam would go round.
+pub(crate) const SEEN_PER_NODE: usize = 8;
+/// A narrow beam remembers all of its depths, as far as this many places allow.
+const SEEN_WHEN_NARROW: usize = 1 << 16;
 
 /// The hashes of boards that were kept: upper halves, placed by their lower halves. Newer ones replace older ones, and
 /// a collision costs one node and nothing else.
-pub(crate) struct Seen(pub Vec<u32>);
+pub(crate) struct Seen(Vec<u32>);
 
 impl Seen {
+    /// Begins again with more places, if it has too few for a beam of this `width` and `depth`.
+    pub fn make_room(&mut self, width: usize, depth: usize) {
+        let places = (width * SEEN_PER_NODE).max((16 * width * depth).min(SEEN_WHEN_NARROW));
+        if self.0.len() < places {
+            self.0 = vec![0; 2 * places];
+        }
+    }
+
     fn place_and_mark(&self, hash: u64) -> (usize, u32) {
         ((((hash & 0xffff_ffff) * self.0.len() as u64) >> 32) as usize, (hash >> 32) as u32 | 1)
     }
@@ -60,14 +43,11 @@ impl Seen {
     }
 }
 
-/// What the tile of `home` adds to a hash by sliding between two cells.
-fn slide_key(home: Cell, cells: [usize; 2]) -> u64 {
-    let key = |cell: usize| {
-        let product = (1 << 32 | (cell as u64) << 16 | u64::from(home)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let product = (product ^ product >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        product ^ product >> 32
-    };
-    key(cells[0]) ^ key(cells[1])
+/// What the tile of `home` adds to a hash in `cell`.
+fn key(home: Cell, cell: usize) -> u64 {
+    let product = (1 << 32 | (cell as u64) << 16 | u64::from(home)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let product = (product ^ product >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    product ^ product >> 32
 }
 
 /// Makes the children of one stretch of each layer, on one thread.
@@ -112,7 +92,10 @@ impl<S: Scorer> Expander<S> {
 /// The nodes of one depth, with their boards.
 pub(crate) struct Layer<'a> {
     pub size: Size,
+    pub metric: Metric,
     pub wanted: Option<&'a [bool]>,
+    /// The blank's home, if that is wanted.
+    blank_home: Option<Cell>,
     pub depth: usize,
     pub nodes: Vec<Node>,
     /// Each node's homes, one after another.
@@ -121,20 +104,26 @@ pub(crate) struct Layer<'a> {
     pub seen: Seen,
     /// Each cell's row and column.
     coordinates: Vec<(u8, u8)>,
+    /// What the blank adds to a hash in each cell.
+    blank_keys: Vec<u64>,
 }
 
 impl<'a> Layer<'a> {
     /// The layer of `start` alone.
-    pub fn new(start: &Scramble, wanted: Option<&'a [bool]>) -> Self {
-        let (size, distance) = (start.size, start.distance_of(wanted) as u16);
+    pub fn new(start: &Scramble, measure: &'a impl Measure) -> Self {
+        let (size, wanted) = (start.size, measure.wanted());
+        let distance = start.distance_of(wanted) as u16;
         let coordinates = (0..size.cells()).map(|cell| size.row_and_column(cell));
         Self {
             size,
+            metric: measure.metric(),
             wanted,
+            blank_home: wanted.is_none_or(|wanted| wanted[start.blank_home()]).then_some(start.homes[start.blank]),
             depth: 0,
             nodes: vec![Node { distance, blank: start.blank as Cell, ..Node::default() }],
             boards: start.homes.clone(),
             seen: Seen(vec![0]),
+            blank_keys: (0..size.cells()).map(|cell| key(start.homes[start.blank], cell)).collect(),
             coordinates: coordinates.map(|(row, column)| (row as u8, column as u8)).collect(),
         }
     }
@@ -148,39 +137,58 @@ impl<'a> Layer<'a> {
         (from.0.abs_diff(to.0) + from.1.abs_diff(to.1)).into()
     }
 
+    pub fn is_solved(&self, node: &Node) -> bool {
+        node.distance == 0 && self.blank_home.is_none_or(|home| home == node.blank)
+    }
+
     /// Gives `expander` the new children of `parents` that can still end in fewer than `bound` moves, with their
     /// scores. Returns the number generated.
     pub fn expand(&self, parents: Range<usize>, bound: usize, expander: &mut Expander<impl Scorer>) -> u64 {
-        let (mut children, mut generated) = (Vec::with_capacity(3 * parents.len() + 1), 0);
-        for parent in parents {
-            let (Node { hash, trail, distance, blank, .. }, homes) = (self.nodes[parent], self.board(parent));
-            let (blank, back) = (usize::from(blank), trail.direction(0).opposite());
-            for (direction, cell) in self.size.neighbours(blank).filter(|&(way, _)| way != back || self.depth == 0) {
-                let (home, mut hash, mut distance) =
-                    (homes[cell], hash ^ slide_key(homes[blank], [blank, cell]), distance);
-                if self.wanted.is_none_or(|wanted| wanted[usize::from(home)]) {
-                    hash ^= slide_key(home, [blank, cell]);
-                    distance = distance + self.distance(blank, home) - self.distance(cell, home);
-                }
-                generated += 1;
-                if self.depth + 1 + usize::from(distance) < bound {
-                    let trail = Trail { recent: trail.recent << 2 | direction as u64, ..trail };
-                    children.push(Node { hash, trail, parent: parent as u32, score: 0, distance, blank: cell as Cell });
-                }
-            }
+        let (first, mut children) = (expander.children.len(), std::mem::take(&mut expander.children));
+        let generated = match self.metric {
+            Metric::Single => parents.map(|parent| self.add_children::<false>(parent, bound, &mut children)).sum(),
+            _ => parents.map(|parent| self.add_children::<true>(parent, bound, &mut children)).sum(),
+        };
+        // A loop of its own, so that its cache misses overlap. Of the many multi-tile moves, few have been seen.
+        if self.metric == Metric::Single {
+            children.extract_if(first.., |child| self.seen.contains(child.hash)).for_each(drop);
         }
-        // A loop of its own, so that its cache misses overlap.
-        children.retain(|child| !self.seen.contains(child.hash));
-        for siblings in children.chunk_by_mut(|one, other| one.parent == other.parent) {
+        for siblings in children[first..].chunk_by_mut(|one, other| one.parent == other.parent) {
             let parent = siblings[0].parent as usize;
-            let (homes, blank) = (self.board(parent), self.nodes[parent].blank.into());
-            expander.load(homes);
-            for child in siblings {
-                let cell = usize::from(child.blank);
-                child.score = expander.scorer.score_after(homes[cell], cell, blank);
+            expander.load(self.board(parent));
+            expander.scorer.score(&self.nodes[parent], self.board(parent), siblings);
+        }
+        expander.children = children;
+        generated
+    }
+
+    #[inline]
+    fn add_children<const IS_MULTI: bool>(&self, parent: usize, bound: usize, children: &mut Vec<Node>) -> u64 {
+        let (node, homes, mut generated) = (self.nodes[parent], self.board(parent), 0);
+        let (blank, last) = (usize::from(node.blank), (self.depth > 0).then(|| node.trail.direction()));
+        let metric = if IS_MULTI { Metric::Multi } else { Metric::Single };
+        let (row, column) = self.coordinates[blank];
+        for direction in Direction::ALL.into_iter().filter(|&direction| metric.allows(last, direction)) {
+            let (mut child, mut from) = (Node { parent: parent as u32, ..node }, blank);
+            for steps in 1..=metric.reach(self.size, (row.into(), column.into()), direction) {
+                let cell = from.wrapping_add_signed(self.size.step(direction));
+                let home = homes[cell];
+                child.hash ^= self.blank_keys[from] ^ self.blank_keys[cell];
+                if self.wanted.is_none_or(|wanted| wanted[usize::from(home)]) {
+                    child.hash ^= key(home, from) ^ key(home, cell);
+                    child.distance = child.distance + self.distance(from, home) - self.distance(cell, home);
+                }
+                (from, generated) = (cell, generated + 1);
+                let least_left = if IS_MULTI { child.distance.min(1) } else { child.distance };
+                if self.depth + 1 + usize::from(least_left) < bound {
+                    children.push(Node {
+                        trail: node.trail.then(metric, direction, steps),
+                        blank: cell as Cell,
+                        ..child
+                    });
+                }
             }
         }
-        expander.children.extend(children);
         generated
     }
 }

@@ -1,21 +1,25 @@
-//! Shortens solutions of sliding-tile boards that are too large for pattern databases, by beam searches over a fitted
-//! measure. `slidepdb-solver` calls it, and is what a program should use: nothing here is promised.
+//! Short solutions of sliding-tile boards, without a proof: one beam search, its measures, and the sharing of effort
+//! among its runs. `slidepdb-solver` calls it, and is what a program should use.
+mod descent;
 mod distances;
+mod effort;
 mod layer;
 mod measure;
 mod network;
-mod pace;
+mod node;
+mod offsets;
 mod peel;
 mod scramble;
 mod search;
 mod shortener;
 mod sums;
 pub mod weights;
+mod width;
 mod windows;
 
+pub use effort::Effort;
 pub use measure::MOVE_SCORE;
 pub use network::Network;
-pub use pace::{Effort, ShouldStop};
 pub use scramble::Scramble;
-pub use search::{Beam, Outcome};
+pub use search::{Advance, Beam, ShouldStop};
 pub use shortener::Shortener;

@@ -1,4 +1,7 @@
 //! What a beam search asks of the measure that guides it.
+use slidepdb_puzzle::Metric;
+
+use crate::node::Node;
 use crate::scramble::{Cell, Scramble};
 
 /// The score of one move.
@@ -16,6 +19,11 @@ pub trait Measure: Sync {
 
     /// About how many nanoseconds an expansion takes. It shares out work where no clock may be asked.
     fn expansion_cost(&self) -> u64;
+
+    /// What counts as one move.
+    fn metric(&self) -> Metric {
+        Metric::Single
+    }
 
     /// By home, whether the search is to bring a tile there. `None` stands for all tiles. Of boards that differ in
     /// other tiles alone, a beam keeps the best.
@@ -38,6 +46,7 @@ pub trait Scorer {
     /// Takes up the board that differs from its last one by `changes`.
     fn update(&mut self, changes: &[Change]);
 
-    /// The score, in units of [`MOVE_SCORE`], once the tile of `home` has slid from `cell` into `blank`.
-    fn score_after(&self, home: Cell, cell: usize, blank: usize) -> i32;
+    /// Gives the `children` of `parent` their scores. It has that board, whose cells hold the tiles of `homes`. The
+    /// children of one direction follow each other, the nearest first.
+    fn score(&mut self, parent: &Node, homes: &[Cell], children: &mut [Node]);
 }

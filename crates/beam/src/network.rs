@@ -3,6 +3,7 @@ use slidepdb_puzzle::Size;
 use slidepdb_runtime::{Array, NoMemory};
 
 use crate::measure::{Change, MOVE_SCORE, Measure, Scorer};
+use crate::node::Node;
 use crate::scramble::{Cell, Scramble};
 use crate::sums::{Sums, replace_terms, total_with};
 use crate::weights::{self, BLANK_ROWS, COST_UNIT, ROW_UNIT, Weights, coordinates, place};
@@ -118,10 +119,11 @@ impl Scorer for NetworkScorer<'_> {
         replace_terms(&mut self.sums, olds, news);
     }
 
-    fn score_after(&self, home: Cell, cell: usize, blank: usize) -> i32 {
-        let network = self.network;
-        let (old, new) = (network.tile(cell, home), network.tile(blank, home));
-        let products = total_with(&self.sums, old.0, new.0);
-        self.cost + new.1 - old.1 + products / PRODUCTS_PER_SCORE
+    fn score(&mut self, parent: &Node, homes: &[Cell], children: &mut [Node]) {
+        for child in children {
+            let (network, cell) = (self.network, usize::from(child.blank));
+            let (old, new) = (network.tile(cell, homes[cell]), network.tile(parent.blank.into(), homes[cell]));
+            child.score = self.cost + new.1 - old.1 + total_with(&self.sums, old.0, new.0) / PRODUCTS_PER_SCORE;
+        }
     }
 }

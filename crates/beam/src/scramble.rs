@@ -67,8 +67,16 @@ pub(crate) struct Area {
 }
 
 impl Area {
+    /// The first or the last row or column of a `board`, and the area without it, if that is still a board.
+    pub fn without_edge(board: Size, is_row: bool, is_first: bool) -> Option<(Vec<usize>, Self)> {
+        let (width, height) = (board.width(), board.height());
+        let size = Size::new(width - usize::from(!is_row), height - usize::from(is_row)).ok()?;
+        let rest = Self { top: usize::from(is_row && is_first), left: usize::from(!is_row && is_first), size };
+        Some(((0..board.cells()).filter(|&cell| rest.own_cell(board, cell).is_none()).collect(), rest))
+    }
+
     /// Its own number for a `cell` of the `board`, if it holds that.
-    fn own_cell(self, board: Size, cell: usize) -> Option<usize> {
+    pub fn own_cell(self, board: Size, cell: usize) -> Option<usize> {
         let (row, column) = board.row_and_column(cell);
         let (row, column) = (row.checked_sub(self.top)?, column.checked_sub(self.left)?);
         (row < self.size.height() && column < self.size.width()).then(|| row * self.size.width() + column)
@@ -83,6 +91,12 @@ impl Scramble {
         let mut homes = vec![0; size.cells()];
         end.homes.iter().zip(0..).for_each(|(&cell, home)| homes[usize::from(cell)] = home);
         Self { size, homes, blank }
+    }
+
+    /// Whether the blank's home is in the later half of the rows, or of the columns.
+    pub(crate) fn has_blank_home_last(&self, among_rows: bool) -> bool {
+        let (row, column) = self.size.row_and_column(self.blank_home());
+        if among_rows { 2 * row >= self.size.height() } else { 2 * column >= self.size.width() }
     }
 
     /// The board of `area` alone. All tiles outside it must be home.

@@ -1,9 +1,10 @@
 //! Shortens a solution by solving stretches of it again.
 use slidepdb_puzzle::{Direction, Random, Size};
 
+use crate::effort::Effort;
 use crate::network::Network;
-use crate::pace::{Effort, Leg, Pacer};
 use crate::scramble::Scramble;
+use crate::width::{BeamPlan, WidthControl};
 
 /// The most moves of a window. Each has a random limit from half of this, so that sweeps differ.
 const LONGEST: usize = 160;
@@ -48,16 +49,16 @@ pub(crate) fn sweep(
     moves: &mut Vec<Direction>,
     network: &Network,
     effort: Effort,
-    pacer: &mut Pacer<'_>,
+    control: &mut WidthControl<'_>,
     random: &mut Random,
 ) {
-    let (size, before, mut blank, mut first) = (board.size, pacer.spent(), board.blank, 0);
-    while !pacer.has_stopped {
+    let (size, before, mut blank, mut first) = (board.size, control.spent(), board.blank, 0);
+    while !control.has_stopped {
         let end = moves.len().min(first + LONGEST - random.below(LONGEST / 2));
         let Window { length, board } = Window::new(size, blank, &moves[first..end], network.size());
-        let (left, effort) = (moves.len() - first, pacer.left_of(effort, before));
-        let leg = Leg::to_goal(effort.times(length as f64 / (2 * left - length) as f64), length, length + 1);
-        let other = pacer.solve(network, &board, leg).unwrap_or_else(|| moves[first..first + length].to_vec());
+        let (left, effort) = (moves.len() - first, control.left_of(effort, before));
+        let plan = BeamPlan::to_goal(effort.times(length as f64 / (2 * left - length) as f64), length, length + 1);
+        let other = control.solve(network, &board, plan).unwrap_or_else(|| moves[first..first + length].to_vec());
         let half = &other[..other.len().div_ceil(2)];
         blank = half.iter().fold(blank, |cell, &direction| cell.wrapping_add_signed(size.step(direction)));
         moves.splice(first..first + length, other.iter().copied());

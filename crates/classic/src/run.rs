@@ -3,7 +3,7 @@ use std::cell::{Cell, LazyCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use slidepdb_runtime::{MemoryBudget, Observer};
+use slidepdb_runtime::{Limits, MemoryBudget, Observer};
 
 use crate::node::{Node, Place};
 use crate::open::{Open, PriorityQueue};
@@ -273,7 +273,7 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     fn check_limits(&self) -> Result<(), Stop> {
-        let Search { algorithm, time_limit, node_limit, .. } = *self.settings;
+        let Search { algorithm, limits: Limits { time: time_limit, nodes: node_limit }, .. } = *self.settings;
         let by_default = (algorithm.is_random() && time_limit.is_none()).then_some(Search::RANDOM_SEARCH_EXPANSIONS);
         if node_limit.or(by_default).is_some_and(|limit| self.outcome.expanded >= limit) {
             Err(Stop::Nodes)

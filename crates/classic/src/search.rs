@@ -1,7 +1,7 @@
 //! A search's settings and its outcome.
 use std::time::Duration;
 
-use slidepdb_runtime::Observer;
+use slidepdb_runtime::{Limits, Observer};
 
 use crate::run::Run;
 use crate::trace::Recorder;
@@ -17,8 +17,7 @@ pub struct Search {
     pub(crate) seed: u64,
     pub(crate) full_iteration: bool,
     pub(crate) memory: Option<u64>,
-    pub(crate) time_limit: Option<Duration>,
-    pub(crate) node_limit: Option<u64>,
+    pub(crate) limits: Limits,
 }
 
 impl Search {
@@ -39,8 +38,7 @@ impl Search {
             seed: 0,
             full_iteration: false,
             memory: None,
-            time_limit: None,
-            node_limit: None,
+            limits: Limits::default(),
         }
     }
 
@@ -74,14 +72,9 @@ impl Search {
         Self { memory: bytes, ..self }
     }
 
-    /// The time that a search may take.
-    pub fn time_limit(self, limit: Option<Duration>) -> Self {
-        Self { time_limit: limit, ..self }
-    }
-
-    /// The expansions that a search may take.
-    pub fn node_limit(self, limit: Option<u64>) -> Self {
-        Self { node_limit: limit, ..self }
+    /// The time and the expansions that a search may take.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Searches until it has its solution, has tried everything, or is stopped.
@@ -92,17 +85,9 @@ impl Search {
         Run::new(self, problem, observer, None).finish().0
     }
 
-    /// As [`run`](Self::run), and records every step. Each holds OPEN and CLOSED, so set a node limit. An algorithm
-    /// without [steps](Algorithm::has_steps) records nothing.
-    pub fn trace<P: Problem>(&self, problem: &P, observer: &dyn Observer) -> (Outcome<P::Move>, Trace<P>) {
-        let (outcome, mut trace) = self.trace_changes(problem, 0, observer);
-        trace.fill_lists();
-        (outcome, trace)
-    }
-
-    /// As [`trace`](Self::trace), but the steps have only what has changed in OPEN and CLOSED, so the memory is linear.
-    /// Each node that is recorded counts `node_bytes` towards the memory limit.
-    pub fn trace_changes<P: Problem>(
+    /// As [`run`](Self::run), and records every step, unless the algorithm has no [steps](Algorithm::has_steps). Each
+    /// node that is recorded counts `node_bytes` towards the memory limit.
+    pub fn trace<P: Problem>(
         &self,
         problem: &P,
         node_bytes: u64,

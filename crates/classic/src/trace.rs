@@ -63,11 +63,7 @@ pub struct TraceNode<P: Problem> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TraceStep {
-    /// OPEN as the step begins, in the order in which it would be taken.
-    pub open: Vec<usize>,
-    /// CLOSED as the step begins. IDA* and iterative deepening keep only the path to `node`.
-    pub closed: Vec<usize>,
-    /// The first of `open`.
+    /// The first node of OPEN.
     pub node: usize,
     /// What is done with it.
     pub action: Action,
@@ -80,7 +76,8 @@ pub struct TraceStep {
 }
 
 impl TraceStep {
-    /// OPEN and CLOSED as each of a trace's `steps` begins, from their changes.
+    /// OPEN and CLOSED as each of a trace's `steps` begins, from their changes. OPEN is in the order in which
+    /// it would be taken. As CLOSED, IDA* and iterative deepening keep only the present path.
     pub fn replay_lists(steps: &[Self]) -> impl Iterator<Item = [Vec<usize>; 2]> {
         steps.iter().scan([Vec::new(), Vec::new()], |lists, step| {
             step.changes.iter().zip(&mut *lists).for_each(|(change, list)| change.apply(list));
@@ -130,15 +127,7 @@ impl<P: Problem> Default for Trace<P> {
     }
 }
 
-impl<P: Problem> Trace<P> {
-    /// Gives each step the whole of OPEN and CLOSED.
-    pub(crate) fn fill_lists(&mut self) {
-        let lists: Vec<_> = TraceStep::replay_lists(&self.steps).collect();
-        self.steps.iter_mut().zip(lists).for_each(|(step, lists)| [step.open, step.closed] = lists);
-    }
-}
-
-/// Makes a trace whose steps have their changes, and no lists.
+/// Makes a trace, whose memory is linear in its steps.
 pub(crate) struct Recorder<P: Problem> {
     trace: Trace<P>,
     /// OPEN and CLOSED of the last step.
@@ -182,8 +171,6 @@ impl<P: Problem> Recorder<P> {
         };
         let before = std::mem::replace(&mut self.lists, [open, closed]);
         steps.push(TraceStep {
-            open: Vec::new(),
-            closed: Vec::new(),
             node: node.number,
             action: Action::Stop,
             children: nodes.len()..nodes.len(),

@@ -5,10 +5,10 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use slidepdb_classic::{Outcome, Stop};
 use slidepdb_puzzle::{Direction, Metric, Notation, Step, Tile};
-use slidepdb_solver::{self as solver, Solution, Stage, longest_within};
+use slidepdb_runtime::Observer;
+use slidepdb_solver::{Iteration, Solution, Stage, longest_within, solve_by_rows};
 
-use crate::method::{Guidance, Library, Method};
-use crate::request::Setting;
+use crate::method::{Guidance, Method};
 use crate::{Algorithm, Error, ErrorKind, Expected, Named, Request, Subject, text};
 
 /// How far a search has come.
@@ -21,32 +21,12 @@ pub enum Status {
     Optimal,
     /// There is a solution, which is not proven shortest.
     Found,
-    /// A limit came before any solution.
+    /// A limit came before any solution. A solve of a plain rectangle always has one.
     Stopped,
     /// No moves lead to the goal.
     Unsolvable,
     /// The board could not be read, or does not fit the goal or the tables.
     Invalid,
-}
-
-/// The work of refuting one length, or of finding a solution of that length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Iteration {
-    /// The length.
-    pub bound: usize,
-    /// The nodes whose children were tried.
-    pub expanded: u64,
-    /// The children made.
-    pub generated: u64,
-    /// Whether the iteration used the split search.
-    pub split: bool,
-}
-
-impl From<&solver::Iteration> for Iteration {
-    fn from(one: &solver::Iteration) -> Self {
-        Self { bound: one.bound, expanded: one.expanded, generated: one.generated, split: one.split }
-    }
 }
 
 /// The result for one board. It serialises to the JSON line of `slidepdb solve`.
@@ -180,8 +160,6 @@ impl Answer {
     /// The answer before any search.
     pub(crate) fn new(subject: Subject, method: Method, request: &Request) -> Self {
         let Request { all_solutions, count_solutions, iterations, notation, .. } = *request;
-        let is_objective = matches!(method.library, Library::Objective(_));
-        let reads_factor = subject.board.as_ref().is_some_and(|one| method.reads(Setting::Within, request, one.size()));
         Self {
             subject,
             status: Status::Stopped,
@@ -202,10 +180,10 @@ impl Answer {
             iterations: Vec::new(),
             solutions: None,
             notation,
-            metric: if is_objective { request.metric } else { Metric::Single },
-            only: request.only.clone().filter(|_| is_objective),
+            metric: if method.has_objective { request.metric } else { Metric::Single },
+            only: request.only.clone().filter(|_| method.has_objective),
             expected: request.expect.as_ref().map(|_| Expected::default()),
-            within: request.within.filter(|_| reads_factor),
+            within: request.within,
             has_runs: request.runs,
             optional_fields: OptionalFields {
                 solution_count: all_solutions || count_solutions,
@@ -231,7 +209,7 @@ impl Answer {
             lower_bound: solution.lower_bound,
             time: solution.time,
             stopped: solution.stopped,
-            iterations: solution.iterations.iter().map(Iteration::from).collect(),
+            iterations: solution.iterations,
             tables: solution.tables,
             solutions: solution.all.map(|all| all.into_iter().map(steps).collect()),
             stages: solution.stages,
@@ -240,28 +218,28 @@ impl Answer {
         .held_to_factor()
     }
 
-    /// This answer, with the `outcome` of a search in its metric, or for its partial goal.
-    pub(crate) fn with_objective(self, outcome: slidepdb_objective::Outcome) -> Self {
-        let iteration = |slidepdb_objective::Iteration { bound, expanded, generated }| Iteration {
-            bound,
-            expanded,
-            generated,
-            split: false,
-        };
-        Self {
-            status: status_of(outcome.length(), outcome.lower_bound),
-            moves: outcome.moves.map(|moves| moves.into_iter().map(Step::from).collect()),
-            method: outcome.method.and_then(Algorithm::of_solver),
-            iterations: outcome.iterations.into_iter().map(iteration).collect(),
-            lower_bound: outcome.lower_bound,
-            expanded: outcome.expanded,
-            generated: outcome.generated,
-            time: outcome.time,
-            stopped: outcome.stopped,
-            tables: outcome.tables,
-            ..self
+    /// This answer, with the row method's solution if a limit has left it none. The board is a plain rectangle.
+    pub(crate) fn or_by_rows(self) -> Self {
+        let ends = self.subject.board.as_ref().zip(self.subject.puzzle()).filter(|_| self.status == Status::Stopped);
+        let Some((board, puzzle)) = ends else { return self };
+        let (moves, stages) = solve_by_rows(board, &puzzle.goal().into());
+        assert!(board.after(&moves).as_ref() == Ok(puzzle.goal()), "the solution of {board} does not reach the goal");
+        let status = status_of(Some(moves.len()), self.lower_bound);
+        let moves = Some(moves.into_iter().map(Step::from).collect());
+        Self { status, stopped: status != Status::Optimal, moves, stages, method: Some(Algorithm::Rows), ..self }
+    }
+
+    /// This answer as a measurement of its algorithm, which gets no credit for the row method's solution at a limit.
+    pub(crate) fn without_fallback(self) -> Self {
+        match self.stopped && self.method == Some(Algorithm::Rows) && self.algorithm != Algorithm::Rows {
+            true => Self { status: Status::Stopped, moves: None, stages: Vec::new(), method: None, ..self },
+            false => self,
         }
-        .held_to_factor()
+    }
+
+    /// Notes a length that is not the [expected](Self::expected) one.
+    pub(crate) fn note_difference(&self, observer: &dyn Observer) {
+        self.expected.unwrap_or_default().note_difference(&self.subject.id, self.length(), observer);
     }
 
     /// This answer, with the `outcome` of the textbook's algorithm `method`.
@@ -304,17 +282,10 @@ struct TableRecord<'a> {
     hash: String,
 }
 
-#[derive(Serialize)]
-struct StageRecord<'a> {
-    name: &'a str,
-    moves: usize,
-}
-
 impl Serialize for Answer {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (mut map, searched) = (serializer.serialize_map(None)?, self.error.is_none().then_some(self));
         let tables = self.tables.iter().map(|(name, hash)| TableRecord { name, hash: text::hash(*hash) });
-        let stages = self.stages.iter().map(|stage| StageRecord { name: &stage.name, moves: stage.moves });
         self.subject.serialize_fields(&mut map)?;
         map.serialize_entry("status", &self.status)?;
         map.serialize_entry("length", &self.length())?;
@@ -328,7 +299,7 @@ impl Serialize for Answer {
         map.serialize_entry("algorithm", self.algorithm.name())?;
         map.serialize_entry("heuristic", &self.heuristic)?;
         map.serialize_entry("tables", &tables.collect::<Vec<_>>())?;
-        map.serialize_entry("stages", &stages.collect::<Vec<_>>())?;
+        map.serialize_entry("stages", &self.stages)?;
         map.serialize_entry("peak_bytes", &self.peak_bytes)?;
         map.serialize_entry("version", Self::VERSION)?;
         if self.optional_fields.solution_count {

@@ -99,7 +99,7 @@ impl Replay {
             Frame {
                 step: steps.first().copied(),
                 tiles,
-                is_solved: self.target.is_reached(&board),
+                is_solved: self.target.objective.is_reached(&board),
                 board: board.clone(),
             }
         })

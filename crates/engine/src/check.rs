@@ -1,7 +1,7 @@
 //! Says whether a board can be solved and why, and whether a solution works.
 use serde::Serialize;
 use slidepdb_classic as classic;
-use slidepdb_puzzle::{Board, Metric, Notation, PartialGoal, Tile};
+use slidepdb_puzzle::{Board, Metric, Notation, Objective, Tile};
 use slidepdb_runtime::Observer;
 
 use crate::instance::Target;
@@ -96,7 +96,7 @@ impl Engine {
         if let Some(tried) = solution.map(|text| self.try_moves(board, &target, text, notation)) {
             (verdict.solves, verdict.length, verdict.error) = (Some(tried.is_ok()), tried.clone().ok(), tried.err());
         }
-        let of_part = target.partial.as_ref().and_then(|partial| solvability_of_part(partial, board));
+        let of_part = solvability_of_part(&target.objective, board);
         let follows_inversions = self.request.is_plain() && of_part.is_none();
         let (status, mut reason) = match of_part.unwrap_or_else(|| self.solvability(&target, board, observer)) {
             classic::Solvability::Solvable(reason) => (Solvability::Solvable, reason),
@@ -127,7 +127,7 @@ impl Engine {
             let mut end = board.clone();
             moves.iter().for_each(|&step| _ = end.step(puzzle, step));
             let length = self.request.metric.length(&moves);
-            if target.is_reached(&end) {
+            if target.objective.is_reached(&end) {
                 Ok(length)
             } else {
                 Err(format!("the {length} moves end at {}, not at the goal", self.layout().write(&end)))
@@ -143,10 +143,10 @@ impl Engine {
 }
 
 /// Whether `board` can reach `goal`, unless that leaves so little free that it is a whole goal.
-fn solvability_of_part(goal: &PartialGoal, board: &Board) -> Option<classic::Solvability> {
+fn solvability_of_part(goal: &Objective, board: &Board) -> Option<classic::Solvability> {
     let choice = "the blank and the tile that is not listed can stand in two ways, and the board's parity fits";
     match goal.is_reachable(board) {
-        _ if goal.free_cells() < 2 => None,
+        _ if goal.free_tiles().len() < 2 => None,
         _ if goal.is_always_reachable() => {
             Some(classic::Solvability::Solvable("two tiles that are not listed can make up for any parity".into()))
         }

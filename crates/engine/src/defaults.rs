@@ -35,6 +35,8 @@ pub const BUDGET: u64 = Trial::DEFAULT_BUDGET;
 pub const CHECKED_BOARDS: usize = 200;
 /// The boards that a sweep solves.
 pub const SWEEP_BOARDS: usize = 100;
+/// The numbers of entries that a sweep merges.
+pub const SWEEP_FACTORS: [u32; 3] = [2, 6, 24];
 /// The partitions that a search tries.
 pub const CANDIDATES: usize = PartitionSearch::DEFAULT_CANDIDATES;
 /// The best partitions that are confirmed on fresh boards.

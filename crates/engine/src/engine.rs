@@ -1,15 +1,15 @@
 //! The engine's state, and what all of its calls share: goals, notes, and the tables that the request names.
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use quick_cache::sync::Cache;
 use slidepdb_classic::Solvability;
-use slidepdb_objective::ObjectiveSolver;
 use slidepdb_pdb::{FileInfo, Store, TableSet};
-use slidepdb_puzzle::{Board, BoardError, Goal, Layout, PartialGoal, Size};
+use slidepdb_puzzle::{Board, BoardError, Goal, Layout, Objective, Size};
 use slidepdb_research::Sources;
 use slidepdb_runtime::{Event, MemoryBudget, Observer, Silent, lock};
-use slidepdb_solver::{self as solver, Memo, Options, SolverPool};
+use slidepdb_solver::{Options, Solver, TableCache};
 
 use crate::defaults::PROGRAM_BYTES;
 use crate::goals::NearerGoals;
@@ -21,17 +21,8 @@ use crate::{Error, ErrorKind, Instance, Request, Result, Subject, text};
 
 /// The goals whose rules are remembered.
 const KEPT_GOALS: usize = 64;
-/// The heuristics and the solvers that are remembered. Each may hold tables.
+/// The heuristics and the sets of named tables that are remembered.
 const KEPT_SEARCHES: usize = 8;
-
-/// What a pool of solvers is for. Those with tables serve all goals, so that one memory limit holds for them.
-#[derive(Clone, PartialEq)]
-pub(crate) enum SolverRole {
-    WithTables(solver::Algorithm),
-    WithHeuristic(solver::Algorithm, Board),
-    Predicting(Board),
-    FindingBounds(solver::Algorithm),
-}
 
 /// Answers calls with the options of one [`Request`], and keeps its tables open between them.
 ///
@@ -43,11 +34,13 @@ pub struct Engine {
     layout: Arc<Layout>,
     /// The request's goal, if the request shows the size.
     sized_target: Option<Arc<Target>>,
-    targets: Memo<(Goal, Size), Arc<Target>>,
-    sources: Memo<Option<Size>, Sources>,
-    pub(crate) heuristics: Memo<(Guidance, Board), OpenHeuristic>,
-    pub(crate) solvers: Memo<SolverRole, Arc<SolverPool>>,
-    pub(crate) objective_solvers: Memo<solver::Algorithm, Arc<ObjectiveSolver>>,
+    targets: Cache<(Goal, Size), Arc<Target>>,
+    sources: Cache<Option<Size>, Sources>,
+    pub(crate) heuristics: Cache<(Guidance, Board), OpenHeuristic>,
+    /// The solver's options for the request's tables, once the first board has shown their size.
+    pub(crate) table_options: OnceLock<Options>,
+    /// The tables of all its searches, within the request's memory.
+    cache: OnceLock<Arc<TableCache>>,
     notes: Mutex<HashSet<String>>,
     pub(crate) nearer_goals: NearerGoals,
 }
@@ -71,11 +64,11 @@ impl Engine {
             layout: Arc::new(request.variant.layout(request.size)),
             request,
             sized_target: None,
-            targets: Memo::new(KEPT_GOALS),
-            sources: Memo::new(KEPT_SEARCHES),
-            heuristics: Memo::new(KEPT_SEARCHES),
-            solvers: Memo::new(KEPT_SEARCHES),
-            objective_solvers: Memo::new(KEPT_SEARCHES),
+            targets: Cache::new(KEPT_GOALS),
+            sources: Cache::new(KEPT_SEARCHES),
+            heuristics: Cache::new(KEPT_SEARCHES),
+            table_options: OnceLock::new(),
+            cache: OnceLock::new(),
             notes: Mutex::default(),
             nearer_goals: NearerGoals::default(),
         };
@@ -124,10 +117,8 @@ impl Engine {
     /// The board is invalid, or known to be unsolvable.
     pub fn require_solvable(&self, instance: &Instance) -> Result<()> {
         let (board, target) = self.valid(instance)?;
-        match &target.partial {
-            Some(partial) if partial.is_reachable(board) => Ok(()),
-            _ => self.require_reachable(instance, board, &target, &Silent),
-        }
+        let is_reachable = self.request.only.is_some() && target.objective.is_reachable(board);
+        if is_reachable { Ok(()) } else { self.require_reachable(instance, board, &target, &Silent) }
     }
 
     pub(crate) fn size_of_tables(&self, observer: &dyn Observer) -> Result<Option<Size>> {
@@ -140,12 +131,13 @@ impl Engine {
     }
 
     pub(crate) fn target(&self, goal: &Goal, size: Size) -> Result<Arc<Target>, BoardError> {
-        self.targets.get_or_make(&(goal.clone(), size), || {
+        self.targets.get_or_insert_with(&(goal.clone(), size), || {
             let puzzle = self.request.variant.puzzle(self.request.size, &self.layout.goal(goal, size)?)?;
             let too_large =
                 |error| BoardError::Unreadable(format!("{}: {error}", self.request.spelling.option("only")));
-            let partial = self.request.only.as_ref().map(|tiles| PartialGoal::new(puzzle.goal().clone(), tiles));
-            Ok(Arc::new(Target { puzzle, partial: partial.transpose().map_err(too_large)?, name: self.name_of(goal) }))
+            let whole = Objective::new(puzzle.goal().clone(), self.request.metric);
+            let objective = self.request.only.iter().try_fold(whole, |whole, tiles| whole.only(tiles));
+            Ok(Arc::new(Target { puzzle, objective: objective.map_err(too_large)?, name: self.name_of(goal) }))
         })
     }
 
@@ -269,7 +261,7 @@ impl Engine {
     /// The tables that the request names. `size` is for collections that name none.
     fn sources_at(&self, size: Option<Size>, observer: &dyn Observer) -> Result<Sources> {
         let has_collection = self.request.tables.iter().any(|path| Sources::is_collection(path));
-        self.sources.get_or_make(&size.filter(|_| has_collection), || {
+        self.sources.get_or_insert_with(&size.filter(|_| has_collection), || {
             self.check_table_files(&self.request.tables)?;
             Ok(Sources::open(&self.request.tables, size, &self.store()?, observer)?)
         })
@@ -284,6 +276,18 @@ impl Engine {
             sets.push(TableSet::from_tables(self.request.open_tables.clone())?);
         }
         Ok(sets)
+    }
+
+    /// A solver with these `options`, and the tables of all the engine's others.
+    pub(crate) fn solver(&self, options: Options) -> Result<Solver> {
+        let store = self.store()?;
+        let cache = self.cache.get_or_init(|| Arc::new(TableCache::new(Some(store), self.memory())));
+        Ok(Solver::sharing(options, cache.clone()))
+    }
+
+    /// What the memory has left beside those tables.
+    pub(crate) fn spare_memory(&self) -> MemoryBudget {
+        self.cache.get().map_or_else(|| self.memory(), |cache| cache.spare_memory())
     }
 
     /// The best that the solver has, for finding boards' distances.

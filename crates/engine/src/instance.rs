@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use slidepdb_classic::Puzzle;
-use slidepdb_puzzle::{Board, BoardError, Entry, Goal, Layout, PartialGoal};
+use slidepdb_puzzle::{Board, BoardError, Entry, Goal, Layout, Objective};
 
 use crate::{Error, text};
 
@@ -75,22 +75,10 @@ impl From<Board> for Instance {
 #[derive(Debug)]
 pub(crate) struct Target {
     pub puzzle: Puzzle,
-    /// The part of the goal that the request asks for, unless it asks for all.
-    pub partial: Option<PartialGoal>,
+    /// The part of the goal that the request asks for, in its metric.
+    pub objective: Objective,
     /// The goal's name, or the goal written out.
     pub name: String,
-}
-
-impl Target {
-    /// The part of the goal that the request asks for, which may be all of it.
-    pub fn partial_or_whole(&self) -> PartialGoal {
-        self.partial.clone().unwrap_or_else(|| PartialGoal::whole(self.puzzle.goal().clone()))
-    }
-
-    /// Whether `board` is as the request wants it.
-    pub fn is_reached(&self, board: &Board) -> bool {
-        self.partial.as_ref().map_or_else(|| board == self.puzzle.goal(), |partial| partial.is_reached(board))
-    }
 }
 
 /// What a result is about. It serialises to the fields `id`, `size`, `board` and `goal`.

@@ -31,6 +31,7 @@ mod method;
 mod names;
 mod objective;
 mod output;
+pub mod picture;
 mod reading;
 mod renaming;
 mod request;
@@ -44,7 +45,7 @@ mod threads;
 mod trace;
 mod variant;
 
-pub use answer::{Answer, Iteration, Status};
+pub use answer::{Answer, Status};
 pub use boards::{Frame, Layers, Replay};
 pub use check::{Solvability, Verdict};
 pub use compare::{Comparison, Means, Run};
@@ -67,7 +68,7 @@ pub use slidepdb_puzzle::{
 };
 pub use slidepdb_research::{Cost, Faults, Interval, Quality, Sample, write_samples};
 pub use slidepdb_runtime::{Event, Limits, Observer, Silent};
-pub use slidepdb_solver::{Crew, CrewError, KernelChoice, Progress, SolveObserver, Stage, Worker};
+pub use slidepdb_solver::{Crew, CrewError, Iteration, KernelChoice, Progress, SolveObserver, Stage, Worker};
 pub use solve::{Call, Checkpoint};
 pub use tables::{
     BuildPlan, BuildRequest, BuildStep, Cleaning, Estimator, Recoding, StoreFile, TableFile, Written, save_table,

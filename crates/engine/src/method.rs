@@ -8,7 +8,7 @@ use crate::request::Setting;
 use crate::{Algorithm, Error, HeuristicName, Named, Request, Result, defaults};
 
 /// The heuristic of a search.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Guidance {
     Named(HeuristicName),
     /// The request's [own heuristic](Request::own_heuristic).
@@ -46,50 +46,94 @@ impl Guidance {
 pub(crate) enum Library {
     Solver(solver::Algorithm),
     Textbook(classic::Algorithm),
-    /// The searches for the multi-tile metric and for partial goals.
-    Objective(solver::Algorithm),
+}
+
+/// What a search is chosen for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Solving { has_checkpoint: bool },
+    Comparing,
+    Benchmarking,
+    Tracing,
+}
+
+/// What a comparison sets in place of the request's weight and beam width.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Tuning {
+    pub weight: Option<f64>,
+    pub beam_width: Option<usize>,
 }
 
 /// An algorithm with its heuristic, and the library that runs it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Method {
     pub algorithm: Algorithm,
     /// `None` for an algorithm that asks no heuristic.
     pub guidance: Option<Guidance>,
     pub library: Library,
-    /// What a comparison sets in place of the request's.
-    pub weight: Option<f64>,
-    pub beam_width: Option<usize>,
+    /// Whether it searches in the request's metric and for its partial goal, of which there is at least one.
+    pub has_objective: bool,
+    tuning: Tuning,
 }
 
 impl Method {
     /// The search that solves boards of `size`, or of any size up to 25 cells.
+    pub fn for_solving(request: &Request, size: Option<Size>, has_checkpoint: bool) -> Result<Self> {
+        let wanted = (request.algorithm.unwrap_or_default(), Guidance::best(request)?, Tuning::default());
+        Self::choose(request, wanted, size, Purpose::Solving { has_checkpoint })
+    }
+
+    /// Chooses the library for `algorithm` with `guidance`, on boards of `size` or of any size up to 25 cells.
     ///
     /// The solver takes what it can with tables. Other heuristics go to the textbook's algorithms, unless only the
-    /// solver's IDA* can do what is asked: an option of the solver, or asking one's own heuristic in large batches.
-    pub fn for_solving(request: &Request, size: Option<Size>, has_checkpoint: bool) -> Result<Self> {
-        if let Some(option) = request.objective_option() {
-            return Self::for_objective(request, &option, has_checkpoint);
-        }
-        let (algorithm, guidance) = (request.algorithm.unwrap_or_default(), Guidance::best(request)?);
-        let solver_option = solver_option(request, has_checkpoint);
-        let suits_solver = request.move_order.is_none()
-            && suits_solver(request, algorithm, size, (request.weight, request.beam_width));
+    /// solver's IDA* can do what is asked: an option of the solver, or asking one's own heuristic in large batches. Rows
+    /// of a table should differ in their heuristic alone. So a comparison's IDA* is always the textbook's, and a
+    /// benchmark's always the solver's.
+    pub fn choose(
+        request: &Request,
+        (algorithm, mut guidance, tuning): (Algorithm, Guidance, Tuning),
+        size: Option<Size>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let objective = request.objective_option().filter(|_| matches!(purpose, Purpose::Solving { .. }));
+        objective.iter().try_for_each(|option| request.check_for_objective(option, algorithm, guidance))?;
+        let solver_option = solver_option(request, purpose);
         let suits_generic_ida = matches!(algorithm, Algorithm::Auto | Algorithm::Ida) && is_small(size);
-        let wants_solver = match guidance {
+        let wants_solver = match (purpose, guidance) {
             _ if algorithm == Algorithm::Rows => true,
-            Guidance::TABLES => true,
-            Guidance::Own => suits_generic_ida,
-            Guidance::Named(_) => suits_generic_ida && solver_option.is_some(),
+            (Purpose::Tracing, _) => false,
+            (Purpose::Comparing, _) => guidance == Guidance::TABLES && algorithm != Algorithm::Ida,
+            // The solver's beam has a measure of its own.
+            (Purpose::Benchmarking, Guidance::TABLES) => is_small(size) && algorithm != Algorithm::Beam,
+            (_, Guidance::TABLES) => true,
+            (Purpose::Benchmarking, _) | (_, Guidance::Own) => suits_generic_ida,
+            (_, Guidance::Named(_)) => suits_generic_ida && solver_option.is_some(),
         };
-        match (Self::on_solver(algorithm, guidance).filter(|_| suits_solver && wants_solver), solver_option) {
-            (Some(method), _) => Ok(method),
-            (None, Some(option)) => Err(Error::request(format!(
-                "{} is for auto, split and ida, on plain rectangles of up to {MAX_CELLS} cells",
-                request.spelling.option(option)
-            ))),
-            (None, None) => Self::in_textbook(algorithm, guidance),
+        let keeps_order = request.move_order.is_none() || purpose == Purpose::Comparing;
+        let is_solvers = objective.is_some() || wants_solver && keeps_order && suits_solver(request, algorithm, tuning);
+        let library = match (algorithm.on_solver().filter(|_| is_solvers), solver_option, algorithm.in_textbook()) {
+            (Some(search), ..) => Library::Solver(search),
+            (None, None, Some(search)) => Library::Textbook(search),
+            (None, Some(option), _) => {
+                let searches = match purpose {
+                    Purpose::Tracing => "the solver, which is not traced".into(),
+                    _ => format!("auto, split and ida, on plain rectangles of up to {MAX_CELLS} cells"),
+                };
+                return Err(Error::request(format!("{} is for {searches}", request.spelling.option(option))));
+            }
+            (None, None, None) => {
+                return Err(Error::request(format!(
+                    "{algorithm} takes plain rectangles and tables, in its own order of moves"
+                )));
+            }
+        };
+        let is_default = guidance == Guidance::TABLES && request.heuristic.is_none() && !request.has_tables();
+        if is_default && !is_small(size) && purpose != Purpose::Benchmarking && matches!(library, Library::Textbook(_))
+        {
+            guidance = Guidance::Named(HeuristicName::LinearConflict);
         }
+        let guidance = algorithm.is_informed().then_some(guidance);
+        Ok(Self { algorithm, guidance, library, has_objective: objective.is_some(), tuning })
     }
 
     /// Whether one solver takes the boards of all goals, as it does with tables.
@@ -97,41 +141,32 @@ impl Method {
         matches!((self.library, self.guidance), (Library::Solver(_), None | Some(Guidance::TABLES)))
     }
 
-    pub fn on_solver(algorithm: Algorithm, guidance: Guidance) -> Option<Self> {
-        Some(Self::new(algorithm, guidance, Library::Solver(algorithm.on_solver()?)))
-    }
-
-    pub fn in_textbook(algorithm: Algorithm, guidance: Guidance) -> Result<Self> {
-        let refusal =
-            || Error::request(format!("{algorithm} takes plain rectangles and tables, in its own order of moves"));
-        Ok(Self::new(algorithm, guidance, Library::Textbook(algorithm.in_textbook().ok_or_else(refusal)?)))
-    }
-
-    pub fn new(algorithm: Algorithm, guidance: Guidance, library: Library) -> Self {
-        let guidance = algorithm.is_informed().then_some(guidance);
-        Self { algorithm, guidance, library, weight: None, beam_width: None }
+    /// The solver's `algorithm` over `guidance`, whose cost a study measures or predicts.
+    pub fn studied(algorithm: Algorithm, guidance: Guidance) -> Self {
+        let library = Library::Solver(algorithm.on_solver().unwrap_or_default());
+        Self { algorithm, guidance: Some(guidance), library, has_objective: false, tuning: Tuning::default() }
     }
 
     /// The weight of its search, if that has one.
     pub fn weight(self, request: &Request) -> Option<f64> {
-        self.algorithm.is_weighted().then(|| self.weight.unwrap_or(request.weight_or_default()))
+        self.algorithm.is_weighted().then(|| self.tuning.weight.unwrap_or(request.weight_or_default()))
     }
 
     /// The width of its beam, if that has a fixed one.
     pub fn beam_width(self, request: &Request) -> Option<usize> {
-        let width = self.beam_width.or(request.beam_width).unwrap_or(defaults::BEAM_WIDTH);
+        let width = self.tuning.beam_width.or(request.beam_width).unwrap_or(defaults::BEAM_WIDTH);
         (self.library == Library::Textbook(classic::Algorithm::Beam)).then_some(width)
     }
 
-    /// How many times longer than the shortest its solution may be, if it can prove that of a board of `size`.
-    pub fn factor(self, request: &Request, size: Size) -> Option<f64> {
-        self.weight(request).or(request.within.filter(|_| self.reads(Setting::Within, request, size)))
+    /// How many times longer than the shortest its solution may be.
+    pub fn factor(self, request: &Request) -> Option<f64> {
+        self.weight(request).or(request.within)
     }
 
     /// The method in words, for boards of `size`.
     pub fn describe(self, size: Size) -> String {
         match (self.guidance, self.library) {
-            (_, Library::Objective(_)) => "a search in the multi-tile metric or for a partial goal".into(),
+            _ if self.has_objective => "a search in the multi-tile metric or for a partial goal".into(),
             (Some(_), Library::Solver(_)) if !is_small(Some(size)) => {
                 format!("{} beyond {MAX_CELLS} cells", self.algorithm)
             }
@@ -146,31 +181,26 @@ impl Method {
             AStar, Beam, BranchAndBound, Greedy, IdaStar, IterativeDeepening, WeightedAStar, WeightedIdaStar,
         };
         let textbook = if let Library::Textbook(algorithm) = self.library { Some(algorithm) } else { None };
-        let is_objective = matches!(self.library, Library::Objective(_));
-        let has_tables = self.guidance == Some(Guidance::TABLES) && is_small(Some(size)) && !is_objective;
-        let is_solver_search =
-            matches!(self.library, Library::Solver(_)) && self.guidance.is_some() && is_small(Some(size));
+        let has_tables = self.guidance == Some(Guidance::TABLES) && is_small(Some(size)) && !self.has_objective;
+        let is_solver_search = textbook.is_none()
+            && self.guidance.is_some()
+            && is_small(Some(size))
+            && !self.has_objective
+            && self.algorithm != Algorithm::Beam;
         let iterates = match textbook {
             Some(algorithm) => {
                 matches!(algorithm, IdaStar | WeightedIdaStar | IterativeDeepening) || self.algorithm == Algorithm::Auto
             }
-            None => is_solver_search && self.algorithm != Algorithm::Beam,
+            None => is_solver_search,
         };
         let uses_kernel = is_solver_search && has_tables && !request.dual && request.pathmax != Some(true);
         match setting {
-            Setting::Metric | Setting::Only => is_objective,
+            Setting::Metric | Setting::Only => self.has_objective,
             Setting::Heuristic => self.guidance.is_some(),
             Setting::Tables | Setting::Kind | Setting::NoReflection | Setting::Dual => has_tables,
             Setting::Pruning => is_solver_search || request.pruning <= Some(2),
             Setting::Pathmax => is_solver_search,
             Setting::Kernel => uses_kernel,
-            Setting::Within => match self.algorithm {
-                Algorithm::Auto | Algorithm::Split | Algorithm::Beam => {
-                    uses_kernel || textbook.is_none() && !is_solver_search
-                }
-                Algorithm::Ida => is_objective,
-                other => other.is_weighted(),
-            },
             Setting::FullIteration => iterates,
             Setting::AllSolutions | Setting::CountSolutions => is_solver_search,
             Setting::MoveOrder => textbook.is_some(),
@@ -179,7 +209,7 @@ impl Method {
             Setting::BeamWidth => textbook == Some(Beam),
             Setting::Seed => textbook.is_some_and(classic::Algorithm::is_random),
             Setting::Moves | Setting::Runs | Setting::Expect => false,
-            Setting::Algorithm | Setting::TimeLimit | Setting::NodeLimit => true,
+            Setting::Algorithm | Setting::Within | Setting::TimeLimit | Setting::NodeLimit => true,
         }
     }
 
@@ -193,19 +223,13 @@ impl Method {
     }
 }
 
-/// Whether the solver's form of `algorithm` can do what is asked on boards of `size`, with this weight and beam width.
-pub(crate) fn suits_solver(
-    request: &Request,
-    algorithm: Algorithm,
-    size: Option<Size>,
-    (weight, beam_width): (Option<f64>, Option<usize>),
-) -> bool {
+/// Whether the solver's form of `algorithm` can do what is asked.
+fn suits_solver(request: &Request, algorithm: Algorithm, tuning: Tuning) -> bool {
     let needs_textbook = match algorithm {
-        Algorithm::Beam => beam_width.is_some(),
+        Algorithm::Beam => tuning.beam_width.or(request.beam_width).is_some(),
         Algorithm::WeightedIda => {
-            let is_heavy = weight.unwrap_or(request.weight_or_default()) > Options::LARGEST_WEIGHT;
-            let is_exact = request.all_solutions || request.count_solutions || request.full_iteration;
-            is_heavy || is_exact || request.dual || !is_small(size)
+            let is_heavy = tuning.weight.unwrap_or(request.weight_or_default()) > Options::LARGEST_WEIGHT;
+            is_heavy || request.all_solutions || request.count_solutions || request.full_iteration || request.dual
         }
         _ => false,
     };
@@ -217,15 +241,15 @@ pub(crate) fn is_small(size: Option<Size>) -> bool {
     size.is_none_or(|size| size.cells() <= MAX_CELLS)
 }
 
-/// The flag of an option that is set, and that the textbook's algorithms cannot honour.
-pub(crate) fn solver_option(request: &Request, has_checkpoint: bool) -> Option<&'static str> {
+/// The flag of an option that is set, and that the textbook's algorithms cannot honour. A comparison only notes those.
+fn solver_option(request: &Request, purpose: Purpose) -> Option<&'static str> {
     let options = [
-        (has_checkpoint, "checkpoint"),
+        (purpose == Purpose::Solving { has_checkpoint: true }, "checkpoint"),
         (request.all_solutions, Setting::AllSolutions.into()),
         (request.count_solutions, Setting::CountSolutions.into()),
         (request.pruning > Some(2), Setting::Pruning.into()),
         (request.pathmax == Some(true), Setting::Pathmax.into()),
         (request.kernel != KernelChoice::default(), Setting::Kernel.into()),
     ];
-    options.into_iter().find_map(|(is_set, name)| is_set.then_some(name))
+    options.into_iter().find_map(|(is_set, name)| is_set.then_some(name)).filter(|_| purpose != Purpose::Comparing)
 }

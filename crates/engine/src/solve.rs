@@ -4,14 +4,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use slidepdb_classic::Puzzle;
-use slidepdb_pdb::{self as pdb};
-use slidepdb_puzzle::Board;
+use slidepdb_pdb as pdb;
+use slidepdb_puzzle::{Board, Objective};
 use slidepdb_runtime::Observer;
-use slidepdb_solver::{
-    self as solver, Batch, CheckpointFile, Crew, Options, SolveError, SolveObserver, SolverPool, Worker,
-};
+use slidepdb_solver::{Batch, CheckpointFile, Crew, Options, SolveError, SolveObserver, Worker};
 
-use crate::engine::SolverRole;
 use crate::instance::Target;
 use crate::method::{Guidance, Library, Method};
 use crate::{Answer, Engine, Error, Instance, Limits, Result, defaults};
@@ -92,7 +89,7 @@ impl Engine {
         mut deliver: impl FnMut(Answer) -> Result<()> + Send,
     ) -> Result<()> {
         let deliver: Deliver<'_> = &mut deliver;
-        let solved = self.request.threads.run(|| self.solve_groups(instances, call, observer, deliver));
+        let solved = self.request.threads.run(|| self.solve_in_order(instances, call, observer, deliver));
         let checkpoint = call.checkpoint.filter(|_| !call.has_more || solved.is_err());
         checkpoint.and_then(|checkpoint| checkpoint.file.get()).map(CheckpointFile::write).transpose()?;
         solved
@@ -105,53 +102,74 @@ impl Engine {
     pub fn worker(&self, observer: &dyn Observer) -> Result<Worker> {
         let goal = self.goal(None, observer)?;
         let method = Method::for_solving(&self.request, Some(goal.size()), false)?;
-        let Library::Solver(algorithm) = method.library else { return Err(needs_the_solver()) };
-        let options = self.solving_options(method.guidance, &goal, observer)?;
-        Ok(Worker::new(options.algorithm(algorithm).factor(method.factor(&self.request, goal.size()))))
+        if !matches!(method.library, Library::Solver(_)) || method.has_objective {
+            return Err(needs_the_solver());
+        }
+        Ok(Worker::new(self.solving_options(method, &goal, self.request.limits, observer)?))
     }
 
-    /// Hands on runs of boards that one solver takes, since the solver begins those side by side.
-    fn solve_groups(
+    /// Hands on each stretch of boards that has one method. A board for which there is none gets its own error.
+    fn solve_in_order(
         &self,
-        mut rest: &[Instance],
+        instances: &[Instance],
         call: Call<'_>,
         observer: &dyn SolveObserver,
         deliver: Deliver<'_>,
     ) -> Result<()> {
         let call = Call { limits: call.limits.or(self.request.limits), ..call };
         let method_for = |size| Method::for_solving(&self.request, size, call.checkpoint.is_some());
-        self.require_column(rest)?;
+        self.require_column(instances)?;
         let any_method = method_for(self.layout().size())?;
-        while let Some(first) = rest.first().filter(|_| !observer.is_cancelled()) {
-            let (board, target) = match self.valid(first) {
-                Ok(both) => both,
+        let plan = |instance| {
+            let (board, target) = self.valid(instance)?;
+            Ok::<_, Error>((method_for(Some(board.size())).map_err(|error| instance.locate(error))?, target))
+        };
+        let mut planned = instances.iter().map(|instance| (instance, plan(instance))).peekable();
+        while let Some((first, plan)) = planned.next().filter(|_| !observer.is_cancelled()) {
+            let (method, target) = match plan {
+                Ok(plan) => plan,
                 Err(error) => {
-                    rest = &rest[1..];
                     deliver(Answer::new(self.subject(first, None), any_method, &self.request).with_error(error))?;
                     continue;
                 }
             };
-            let (size, method) = (board.size(), method_for(Some(board.size()))?);
-            let alike = |other| {
-                let (board, own) = self.valid(other).ok()?;
-                (board.size() == size && (method.serves_all_goals() || own.puzzle.goal() == target.puzzle.goal()))
-                    .then_some((other, own))
+            let is_alike = |(own_method, own): &(Method, Arc<Target>)| {
+                *own_method == method && (method.serves_all_goals() || own.puzzle.goal() == target.puzzle.goal())
             };
-            let group: Vec<_> = rest.iter().map_while(alike).collect();
-            rest = &rest[group.len()..];
-            let reads = |setting| method.reads_in_solve(setting, &self.request, size);
-            self.note_unread(&method.describe(size), reads, observer);
-            group.iter().for_each(|(instance, target)| self.note_input(instance, target, observer));
-            self.note_nearer_goal(first, &target, None, observer);
-            self.solve_group(&group, method, call, observer, deliver)?;
+            let mut stretch = vec![(first, target.clone())];
+            while let Some((next, Ok((_, own)))) = planned.next_if(|(_, plan)| plan.as_ref().is_ok_and(is_alike)) {
+                stretch.push((next, own));
+            }
+            self.note_before_solving(&stretch, method, observer);
+            self.solve_with(&stretch, method, call, observer, &mut |answer| {
+                let answer = if self.request.is_plain() { answer.or_by_rows() } else { answer };
+                answer.note_difference(observer);
+                deliver(answer)
+            })?;
         }
         Ok(())
     }
 
-    /// Solves `group`, whose boards are valid and of one size. They have one goal, unless `method` serves all.
-    pub(crate) fn solve_group(
+    fn note_before_solving(&self, boards: &[(&Instance, Arc<Target>)], method: Method, observer: &dyn Observer) {
+        let size_of = |(_, target): &(_, Arc<Target>)| target.puzzle.goal().size();
+        for size in boards.chunk_by(|one, next| size_of(one) == size_of(next)).map(|alike| size_of(&alike[0])) {
+            self.note_unread(
+                &method.describe(size),
+                |setting| method.reads_in_solve(setting, &self.request, size),
+                observer,
+            );
+        }
+        for (instance, target) in boards {
+            self.note_input(instance, target, observer);
+            self.note_shifted_row(instance, &target.objective, observer);
+        }
+        self.note_nearer_goal(boards[0].0, &boards[0].1, None, observer);
+    }
+
+    /// Solves `boards`, which are valid. They have one goal, unless `method` serves all.
+    pub(crate) fn solve_with(
         &self,
-        group: &[(&Instance, Arc<Target>)],
+        boards: &[(&Instance, Arc<Target>)],
         method: Method,
         call: Call<'_>,
         observer: &dyn SolveObserver,
@@ -159,94 +177,75 @@ impl Engine {
     ) -> Result<()> {
         let mut deliver = |instance, target: &Target, mut answer: Answer| {
             answer.expected = self.expected(instance)?;
-            answer.expected.unwrap_or_default().note_difference(&instance.id, answer.length(), observer);
             self.note_nearer_goal(instance, target, Some(&answer), observer);
             deliver(answer)
         };
-        let algorithm = match method.library {
-            Library::Solver(algorithm) => algorithm,
-            _ if call.crew.is_some() => return Err(needs_the_solver()),
-            Library::Objective(algorithm) => {
-                let mut instances = group.iter().take_while(|_| !observer.is_cancelled());
-                return instances.try_for_each(|(one, target)| {
-                    deliver(
-                        one,
-                        target,
-                        self.solve_for_objective((one, target), (method, algorithm), call.limits, observer)?,
-                    )
-                });
-            }
-            Library::Textbook(algorithm) => {
-                let mut instances = group.iter().take_while(|_| !observer.is_cancelled());
-                return instances.try_for_each(|(one, target)| {
-                    deliver(one, target, self.solve_in_textbook(one, (method, algorithm), call.limits, observer)?)
-                });
-            }
-        };
-        let pool = self.solver_pool(algorithm, method.guidance, &group[0].1, observer)?;
-        let file = call.checkpoint.map(|checkpoint| checkpoint.open(pool.options(), observer)).transpose()?;
-        let for_solver = |(instance, target): &(&Instance, Arc<Target>)| {
-            let (board, goal) = (instance.board.as_ref().ok()?, target.puzzle.goal());
-            let has_own_goal = instance.goal.is_some() || instance.input_goal.is_some();
-            let standard =
-                if has_own_goal && method.serves_all_goals() { self.standard_goal(goal) } else { goal.clone() };
-            Some((board.renamed(goal, &standard), standard))
-        };
-        let (boards, goals): (Vec<Board>, Vec<Board>) = group.iter().filter_map(for_solver).unzip();
-        let batch = Batch::with_goals(&boards, &goals).checkpoint(file).crew(call.crew.map(|crew| crew as _));
-        let (mut instances, mut delivered) = (group.iter(), Ok(()));
-        let mut answer_next = |result| {
-            let (instance, target) = instances.next().expect("the solver has one result for each board");
+        if let Library::Textbook(algorithm) = method.library {
+            call.crew.map_or(Ok(()), |_| Err(needs_the_solver()))?;
+            return boards.iter().take_while(|_| !observer.is_cancelled()).try_for_each(|(one, target)| {
+                deliver(one, target, self.solve_in_textbook(one, (method, algorithm), call.limits, observer)?)
+            });
+        }
+        let solver = self.solver(self.solving_options(method, boards[0].1.puzzle.goal(), call.limits, observer)?)?;
+        let file = call.checkpoint.map(|checkpoint| checkpoint.open(solver.options(), observer)).transpose()?;
+        let (starts, objectives): (Vec<_>, _) =
+            boards.iter().filter_map(|(instance, target)| self.for_solver(instance, target, method)).unzip();
+        let batch = Batch::with_objectives(&starts, objectives).checkpoint(file).crew(call.crew.map(|crew| crew as _));
+        let (mut boards, mut delivered) = (boards.iter(), Ok(()));
+        solver.solve_batch(batch, observer, &mut |result| {
+            let (instance, target) = boards.next().expect("the solver has one result for each board");
             let answer = Answer::new(self.subject(instance, Some(target.clone())), method, &self.request);
-            deliver(
-                instance,
-                target,
-                match result {
-                    Ok(solution) => answer.with_solution(solution),
-                    Err(SolveError::Unsolvable) => answer.with_error(self.wrong_parity(instance, target)),
-                    Err(SolveError::Tables(error @ pdb::Error::OtherSize { .. })) => {
-                        answer.with_error(instance.locate(error.into()))
-                    }
-                    Err(error) => return Err(error.into()),
-                },
-            )
-        };
-        let factor = method.factor(&self.request, group[0].1.puzzle.goal().size());
-        pool.with((call.limits.time, call.limits.nodes), factor, |solver| {
-            solver.solve_batch(batch, observer, |result| {
-                delivered = answer_next(result);
-                delivered.is_ok() && !observer.is_cancelled()
-            })
+            let answer = match result {
+                Ok(solution) => Ok(answer.with_solution(solution)),
+                Err(SolveError::Unsolvable) => Ok(answer.with_error(self.wrong_parity(instance, target))),
+                Err(SolveError::Tables(error @ pdb::Error::OtherSize { .. })) => {
+                    Ok(answer.with_error(instance.locate(error.into())))
+                }
+                Err(error) => Err(error.into()),
+            };
+            delivered = answer.and_then(|answer| deliver(instance, target, answer));
+            delivered.is_ok() && !observer.is_cancelled()
         })?;
         delivered
     }
 
-    fn solver_pool(
-        &self,
-        algorithm: solver::Algorithm,
-        guidance: Option<Guidance>,
-        target: &Target,
-        observer: &dyn Observer,
-    ) -> Result<Arc<SolverPool>> {
-        let goal = target.puzzle.goal();
-        let role = match guidance {
-            None | Some(Guidance::TABLES) => SolverRole::WithTables(algorithm),
-            Some(_) => SolverRole::WithHeuristic(algorithm, goal.clone()),
-        };
-        self.solvers.get_or_make(&role, || {
-            Ok(Arc::new(SolverPool::new(self.solving_options(guidance, goal, observer)?.algorithm(algorithm))))
+    /// The board of `instance` and its objective, as the solver gets them.
+    fn for_solver(&self, instance: &Instance, target: &Target, method: Method) -> Option<(Board, Objective)> {
+        let (board, goal) = (instance.board.as_ref().ok()?, target.puzzle.goal());
+        Some(if method.has_objective {
+            (board.clone(), target.objective.clone())
+        } else if method.serves_all_goals() && (instance.goal.is_some() || instance.input_goal.is_some()) {
+            let standard = self.standard_goal(goal);
+            (board.renamed(goal, &standard), (&standard).into())
+        } else {
+            (board.clone(), goal.into())
         })
     }
 
-    fn solving_options(&self, guidance: Option<Guidance>, goal: &Board, observer: &dyn Observer) -> Result<Options> {
-        let options = self.guided_options(guidance.unwrap_or(Guidance::TABLES), goal, observer)?;
-        Ok(options.all_solutions(self.request.all_solutions || self.request.count_solutions))
+    /// The solver's options for `method`, with the tables or the heuristic for `goal`.
+    fn solving_options(
+        &self,
+        method: Method,
+        goal: &Board,
+        limits: Limits,
+        observer: &dyn Observer,
+    ) -> Result<Options> {
+        let options = match method.has_objective {
+            true => self.reference_options()?.every_length(self.request.iterations),
+            false => self.guided_options(method.guidance.unwrap_or(Guidance::TABLES), goal, observer)?,
+        };
+        let options =
+            options.algorithm(method.algorithm.on_solver().unwrap_or_default()).factor(method.factor(&self.request));
+        let lists = self.request.all_solutions || self.request.count_solutions;
+        Ok(options.all_solutions(lists).time_limit(limits.time).node_limit(limits.nodes))
     }
 
     /// The solver's options for plain boards of `goal`, with the request's tables or the heuristic of `guidance`.
     pub(crate) fn guided_options(&self, guidance: Guidance, goal: &Board, observer: &dyn Observer) -> Result<Options> {
         if guidance == Guidance::TABLES {
-            return self.options_with(self.table_sets(goal, observer)?);
+            let known = self.table_options.get().cloned();
+            let options = known.map_or_else(|| self.options_with(self.table_sets(goal, observer)?), Ok)?;
+            return Ok(self.table_options.get_or_init(|| options).clone());
         }
         let open = self.open_heuristic(Some(guidance), &Puzzle::rectangle(goal), observer)?;
         Ok(self.options_with([])?.heuristic(open.heuristic))

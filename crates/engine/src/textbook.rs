@@ -8,7 +8,7 @@ use slidepdb_runtime::Observer;
 
 use crate::method::{Guidance, Method, is_small};
 use crate::renaming::Renamed;
-use crate::{Algorithm, Answer, Engine, Error, HeuristicName, Instance, Limits, Result, defaults};
+use crate::{Algorithm, Answer, Engine, Error, ErrorKind, HeuristicName, Instance, Limits, Result, defaults};
 
 /// What `auto` lets A* store, before IDA* takes over.
 const AUTO_MEMORY: u64 = 1 << 30;
@@ -18,8 +18,6 @@ const AUTO_MEMORY: u64 = 1 << 30;
 pub(crate) struct OpenHeuristic {
     pub heuristic: Arc<dyn Heuristic>,
     pub tables: Vec<(String, u64)>,
-    /// The memory that the tables take.
-    pub bytes: u64,
 }
 
 impl Engine {
@@ -31,7 +29,7 @@ impl Engine {
         observer: &dyn Observer,
     ) -> Result<OpenHeuristic> {
         let (guidance, goal) = (guidance.unwrap_or(Guidance::Named(HeuristicName::Hamming)), puzzle.goal());
-        self.heuristics.get_or_make(&(guidance, goal.clone()), || {
+        self.heuristics.get_or_insert_with(&(guidance, goal.clone()), || {
             let heuristic: Arc<dyn Heuristic> = match guidance {
                 Guidance::Own => {
                     let own = self.request.own_heuristic.clone().filter(|own| own.goal() == goal);
@@ -54,7 +52,7 @@ impl Engine {
                     Arc::new(nilsson)
                 }
             };
-            Ok(OpenHeuristic { heuristic, tables: Vec::new(), bytes: 0 })
+            Ok(OpenHeuristic { heuristic, tables: Vec::new() })
         })
     }
 
@@ -67,11 +65,10 @@ impl Engine {
         if standard != *goal {
             let open = self.open_heuristic(Some(Guidance::TABLES), &Puzzle::rectangle(&standard), observer)?;
             let heuristic = Arc::new(Renamed { goal: goal.clone(), standard: open.heuristic });
-            return Ok(OpenHeuristic { heuristic, tables: open.tables, bytes: 0 });
+            return Ok(OpenHeuristic { heuristic, tables: open.tables });
         }
-        let estimator = self.options_with(self.table_sets(goal, observer)?)?.estimator(goal, false, observer)?;
-        let tables = estimator.tables().iter().map(|table| (table.name(), table.info().hash())).collect();
-        Ok(OpenHeuristic { bytes: estimator.bytes(), heuristic: Arc::new(estimator), tables })
+        let estimator = self.solver(self.options_with(self.table_sets(goal, observer)?)?)?.estimator(goal, observer)?;
+        Ok(OpenHeuristic { tables: estimator.names_and_hashes(), heuristic: estimator })
     }
 
     /// `algorithm` with the settings of `method` and of the request, and these `limits`.
@@ -83,16 +80,8 @@ impl Engine {
             .beam_width(method.beam_width(request).unwrap_or(defaults::BEAM_WIDTH))
             .seed(request.seed.unwrap_or(0))
             .full_iteration(request.full_iteration)
-            .memory(Some(self.memory_for_nodes()))
-            .time_limit(limits.time)
-            .node_limit(limits.nodes)
-    }
-
-    /// What the memory has left beside the tables that the engine keeps open, also for other searches.
-    fn memory_for_nodes(&self) -> u64 {
-        let of_heuristics = self.heuristics.values().into_iter().map(|open| open.bytes);
-        let of_solvers = self.solvers.values().into_iter().map(|pool| pool.bytes_in_use());
-        self.memory().beside(of_heuristics.chain(of_solvers).sum()).left()
+            .memory(Some(self.spare_memory().left()))
+            .limits(limits)
     }
 
     pub(crate) fn problem<'a>(&self, puzzle: &'a Puzzle, board: &Board, open: &'a OpenHeuristic) -> Sliding<'a> {
@@ -120,16 +109,21 @@ impl Engine {
                 false
             }
         };
-        let open = self.open_heuristic(method.guidance, &target.puzzle, observer)?;
-        let (problem, memory) = (self.problem(&target.puzzle, board, &open), self.memory_for_nodes());
+        let open = match self.open_heuristic(method.guidance, &target.puzzle, observer) {
+            // Boards of other sizes or goals may have the heuristic.
+            Err(error) if matches!(error.kind(), ErrorKind::Request | ErrorKind::TooLarge) => {
+                return Ok(answer.with_error(instance.locate(error)));
+            }
+            open => open?,
+        };
+        let (problem, memory) = (self.problem(&target.puzzle, board, &open), self.spare_memory().left());
         let is_auto = method.algorithm == Algorithm::Auto;
         let memory = if is_auto && is_solvable { memory.min(AUTO_MEMORY) } else { memory };
         let mut outcome = self.search((method, algorithm), limits).memory(Some(memory)).run(&problem, observer);
         let mut found_by = if is_auto { Algorithm::Astar } else { method.algorithm };
         if is_auto && is_solvable && outcome.stop == Some(Stop::Memory) {
             let first = outcome;
-            let time = limits.time.map(|limit| limit.saturating_sub(first.time));
-            let left = limits.time(time).nodes(limits.nodes.map(|limit| limit.saturating_sub(first.expanded)));
+            let left = limits.after(first.time, first.expanded);
             (outcome, found_by) =
                 (self.search((method, classic::Algorithm::IdaStar), left).run(&problem, observer), Algorithm::Ida);
             outcome.lower_bound = outcome.lower_bound.max(first.lower_bound);

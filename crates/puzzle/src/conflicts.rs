@@ -57,7 +57,7 @@ impl Conflicts {
     /// Moves the blank of `board`, whose bound is `estimate`, and returns the new bound. At the edge it returns `None`
     /// and changes nothing.
     pub fn slide(&self, board: &mut Board, estimate: usize, direction: Direction) -> Option<usize> {
-        let (size, is_vertical) = (board.size(), matches!(direction, Direction::Up | Direction::Down));
+        let (size, is_vertical) = (board.size(), direction.is_vertical());
         let cell = size.neighbour(board.blank(), direction)?;
         let line = |(row, column)| if is_vertical { row } else { column };
         let (from, to) = (line(size.row_and_column(cell)), line(size.row_and_column(board.blank())));

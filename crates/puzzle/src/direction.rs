@@ -19,8 +19,15 @@ impl Direction {
     pub const ALL: [Self; 4] = [Self::Up, Self::Left, Self::Right, Self::Down];
 
     /// The move that undoes this one.
+    #[inline]
     pub fn opposite(self) -> Self {
         Self::ALL[3 - self as usize]
+    }
+
+    /// Whether it is up or down.
+    #[inline]
+    pub fn is_vertical(self) -> bool {
+        matches!(self, Self::Up | Self::Down)
     }
 
     /// `U`, `L`, `R` or `D`.

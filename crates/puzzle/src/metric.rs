@@ -1,4 +1,5 @@
 //! What counts as one move.
+use crate::{Direction, Size};
 
 /// How the length of a solution is counted.
 #[derive(
@@ -27,6 +28,24 @@ pub enum Metric {
 }
 
 impl Metric {
+    /// Whether a shortest solution can have a move in `direction` after one in the direction `last`.
+    #[inline]
+    pub fn allows(self, last: Option<Direction>, direction: Direction) -> bool {
+        last != Some(direction.opposite()) && (self == Self::Single || last != Some(direction))
+    }
+
+    /// The most steps that one move in `direction` can take from this row and column.
+    #[inline]
+    pub fn reach(self, size: Size, (row, column): (usize, usize), direction: Direction) -> usize {
+        let to_edge = match direction {
+            Direction::Up => row,
+            Direction::Left => column,
+            Direction::Right => size.width() - 1 - column,
+            Direction::Down => size.height() - 1 - row,
+        };
+        if self == Self::Single { to_edge.min(1) } else { to_edge }
+    }
+
     /// The blank's `steps`, cut into moves.
     pub fn moves<T: PartialEq>(self, steps: &[T]) -> impl Iterator<Item = &[T]> {
         steps.chunk_by(move |step, next| self == Self::Multi && step == next)
@@ -41,6 +60,6 @@ impl Metric {
     /// assert_eq!((Metric::Single.length(&steps), Metric::Multi.length(&steps)), (5, 2));
     /// ```
     pub fn length<T: PartialEq>(self, steps: &[T]) -> usize {
-        self.moves(steps).count()
+        if self == Self::Single { steps.len() } else { self.moves(steps).count() }
     }
 }

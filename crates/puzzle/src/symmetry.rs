@@ -1,5 +1,5 @@
 //! The turns and reflections of a rectangle.
-use crate::{Direction, Size};
+use crate::{Board, Direction, Size};
 
 /// A turn or reflection that maps a board's rectangle onto itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,8 +42,14 @@ impl Symmetry {
     /// Where `direction` then points.
     pub fn direction(self, direction: Direction) -> Direction {
         let turned = if self.transpose { Direction::ALL[direction as usize ^ 1] } else { direction };
-        let flips = if matches!(turned, Direction::Up | Direction::Down) { self.flip_rows } else { self.flip_columns };
+        let flips = if turned.is_vertical() { self.flip_rows } else { self.flip_columns };
         if flips { turned.opposite() } else { turned }
+    }
+
+    /// `board` with each tile in the cell to which its own goes.
+    pub fn board(self, board: &Board) -> Board {
+        let tiles = (0..self.size.cells()).map(|cell| board.tiles()[self.inverse().cell(cell)]);
+        Board::from_permutation(self.size, tiles.collect())
     }
 
     /// The symmetry that undoes this one.

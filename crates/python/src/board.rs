@@ -6,8 +6,8 @@ use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString};
 use slidepdb_engine::{
-    self as engine, BoardError, Dimensions, Goal, Instance, Layout, Notation, Puzzle, Request, Step, Tile, Variant,
-    defaults, text,
+    self as engine, BoardError, Dimensions, Goal, Instance, Layout, Metric, Notation, Puzzle, Request, Step, Tile,
+    Variant, defaults, picture, text,
 };
 
 use crate::arguments::{self, Arguments};
@@ -139,7 +139,13 @@ impl Board {
         notation: Option<&Bound<'_, PyAny>>,
     ) -> Fallible<String> {
         let (puzzle, steps) = self.steps(moves, notation.map(arguments::name).transpose()?.unwrap_or_default())?;
-        Ok(puzzle.svg(&self.board, &steps, delay.map_or(Ok(defaults::MOVE_DELAY), arguments::seconds)?))
+        Ok(picture::svg(
+            &puzzle,
+            &self.board,
+            &steps,
+            Metric::Single,
+            delay.map_or(Ok(defaults::MOVE_DELAY), arguments::seconds)?,
+        ))
     }
 
     fn _repr_svg_(&self) -> Fallible<String> {

@@ -50,5 +50,5 @@ mod _native {
     #[pymodule_export]
     const SAMPLES: usize = defaults::SAMPLES;
     #[pymodule_export]
-    const SWEEP_BOARDS: usize = defaults::SWEEP_BOARDS;
+    const SWEEP_FACTORS: [u32; 3] = defaults::SWEEP_FACTORS;
 }

@@ -39,7 +39,7 @@ pub fn compare(
     let instances = engine.instances(&engine.shape, boards)?;
     engine.call(boards.py(), instances.first(), |engine, caller| {
         let (mut comparison, mut runs, total) =
-            (engine.compare_with_lists(&algorithms, &heuristics, &weights, &beam_widths)?, Vec::new(), instances.len());
+            (engine.compare(&algorithms, &heuristics, &weights, &beam_widths)?, Vec::new(), instances.len());
         for (index, instance) in instances.iter().enumerate() {
             engine.require_solvable(instance).map_err(|error| about(error, index, total))?;
         }

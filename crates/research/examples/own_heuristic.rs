@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let measured = quality(&*heuristic, Sampling::new(100_000, 1), &Silent)?;
     println!("mean {}, eta {}", measured.mean, measured.eta);
 
-    let mut solver = Solver::new(Options::default().heuristic(heuristic));
+    let solver = Solver::new(Options::default().heuristic(heuristic));
     let solution = solver.solve(&"7 2 4/5 0 6/8 3 1".parse()?, &goal, &Silent)?;
     println!("{:?} moves, optimal: {}, {} expanded", solution.length(), solution.is_optimal(), solution.expanded());
     Ok(())

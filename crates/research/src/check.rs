@@ -66,7 +66,7 @@ pub fn check_heuristic(
         distance += 1;
     }
     faults.is_exhaustive = layer.is_empty();
-    let (mut random, mut solver) = (Random::new(sampling.seed), Solver::new(reference.beside(bytes + faults.bytes())));
+    let (mut random, solver) = (Random::new(sampling.seed), Solver::new(reference.beside(bytes + faults.bytes())));
     for number in (0..sampling.boards).take_while(|_| !layer.is_empty()) {
         let mut board = random.walk(goal, LONGEST_WALK - number % (LONGEST_WALK / 2));
         let solution = solver.solve(&board, goal, observer)?;

@@ -58,9 +58,9 @@ impl Recoding {
         let build = |encoding| builder(spec, encoding)?.within(memory).build(observer);
         match (self, known.filter(|known| is_exact_bytes(known))) {
             (Self::Exact(encoding), _) => build(encoding),
-            (Self::Lossy(loss), Some(bytes)) => bytes.with_loss_within(loss, memory, observer),
+            (Self::Lossy(loss), Some(bytes)) => bytes.with_loss(loss, memory, observer),
             (Self::Lossy(loss), None) => {
-                build(Encoding::Byte)?.with_loss_within(loss, memory.beside(spec.entries()), observer)
+                build(Encoding::Byte)?.with_loss(loss, memory.beside(spec.entries()), observer)
             }
         }
     }

@@ -77,7 +77,7 @@ impl Sampler {
     pub fn run(&self, observer: &dyn SolveObserver, mut deliver: impl FnMut(Sample) -> bool) -> Result<(), SolveError> {
         let estimator = self.valuing.as_ref().unwrap_or(&self.solving).estimator(&self.goal, true, observer)?;
         let held = estimator.bytes() + Self::batch_bytes(self.sampling.boards);
-        let mut solver = Solver::new(self.solving.clone().beside(held).all_solutions(self.first_moves));
+        let solver = Solver::new(self.solving.clone().beside(held).all_solutions(self.first_moves));
         let (mut random, mut done, total) = (Random::new(self.sampling.seed), 0, self.sampling.boards);
         let mut goes_on = Ok(true);
         while done < total && matches!(goes_on, Ok(true)) {

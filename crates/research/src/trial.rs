@@ -98,7 +98,7 @@ impl Trial {
         observer: &dyn SolveObserver,
     ) -> Result<Cost, SolveError> {
         let options = options.clone().beside(self.boards.len() as u64 * Self::BYTES_PER_BOARD);
-        let mut solver = Solver::new(options.clone());
+        let solver = Solver::new(options.clone());
         let pilot = self.boards.iter().zip(&self.lengths).take(PILOT_BOARDS);
         let mut foreseen = 0.0;
         for (board, &length) in pilot.clone() {
@@ -106,7 +106,11 @@ impl Trial {
         }
         // A search takes about half of its iterations' whole size.
         if foreseen / 2.0 / pilot.len() as f64 * self.boards.len() as f64 > self.budget as f64 {
-            return self.predict(self.reference.clone().beside(bytes + solver.bytes_in_use()), solver, observer);
+            return self.predict(
+                self.reference.clone().beside(bytes + solver.cache().bytes_in_use()),
+                solver,
+                observer,
+            );
         }
         drop(solver);
         let solved = solve_all(&self.boards, &self.goal, options, observer, |solution| {
@@ -119,13 +123,8 @@ impl Trial {
 
     /// How much of its last iteration a search takes depends on where the solutions lie, and little on the heuristic.
     /// So each board's share is measured with the reference's tables.
-    fn predict(
-        &self,
-        reference: Options,
-        mut solver: Solver,
-        observer: &dyn SolveObserver,
-    ) -> Result<Cost, SolveError> {
-        let mut reference = Solver::new(reference.algorithm(Algorithm::Ida));
+    fn predict(&self, reference: Options, solver: Solver, observer: &dyn SolveObserver) -> Result<Cost, SolveError> {
+        let reference = Solver::new(reference.algorithm(Algorithm::Ida));
         let last = |iterations: &[Iteration]| iterations.last().map_or(1.0, |last| last.expanded.max(1) as f64);
         let (mut counts, task, total) = (Vec::new(), "predicting", self.boards.len() as u64);
         for (board, &length) in self.boards.iter().zip(&self.lengths) {

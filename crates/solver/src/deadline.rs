@@ -1,30 +1,29 @@
 //! Ends work at a time, by cancelling it.
 use std::time::{Duration, Instant};
 
-use slidepdb_pdb::Store;
 use slidepdb_runtime::{Event, Observer};
 
-use crate::{Progress, SolveObserver};
+use crate::{Options, Progress, SolveObserver};
 
 /// What opening tables may add to a time limit, where the store builds nothing.
 const GRACE: Duration = Duration::from_millis(250);
 
 /// An observer that also cancels the work from its `end` on.
-pub struct Deadline<'a> {
+pub(crate) struct Deadline<'a> {
     end: Option<Instant>,
     observer: &'a dyn SolveObserver,
 }
 
 impl<'a> Deadline<'a> {
-    pub(crate) fn at(end: Instant, observer: &'a dyn SolveObserver) -> Self {
-        Self { end: Some(end), observer }
+    pub fn at(end: Option<Instant>, observer: &'a dyn SolveObserver) -> Self {
+        Self { end, observer }
     }
 
-    /// The deadline of a board that has `time_left` to search. There is one only if `store` builds nothing, since a
+    /// The deadline of a board that has `time_left` to search. There is one only if the store builds nothing, since a
     /// build may take any time.
-    pub fn for_board(store: Option<&Store>, time_left: Option<Duration>, observer: &'a dyn SolveObserver) -> Self {
-        let time_left = time_left.filter(|_| store.is_some_and(|store| !store.builds()));
-        Self { end: time_left.and_then(|left| Instant::now().checked_add(left.saturating_add(GRACE))), observer }
+    pub fn for_board(options: &Options, time_left: Option<Duration>, observer: &'a dyn SolveObserver) -> Self {
+        let time_left = time_left.filter(|_| options.builds_nothing());
+        Self::at(time_left.and_then(|left| Instant::now().checked_add(left.saturating_add(GRACE))), observer)
     }
 }
 

@@ -5,10 +5,7 @@ use std::time::Duration;
 
 use slidepdb_pdb::{Error, Estimator, Kind, Lookups, Partition, Store, TableSet};
 use slidepdb_puzzle::{Board, Heuristic};
-use slidepdb_runtime::{MemoryBudget, Observer};
-
-use crate::deadline::Deadline;
-use crate::{Solution, SolveObserver};
+use slidepdb_runtime::{Limits, MemoryBudget, Observer};
 
 /// The most shortest solutions that are listed.
 pub const MAX_SOLUTIONS: usize = 1_000_000;
@@ -24,16 +21,15 @@ pub fn longest_within(factor: Option<f64>, lower_bound: usize) -> usize {
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// IDA* at first, and the split search once the board proves hard. Beyond 25 cells: [`Beam`](Self::Beam), with
-    /// short tries at a proof.
+    /// IDA* at first, and the split search once the board proves hard. Where a proof is out of reach, as it is beyond
+    /// 25 cells: [`Beam`](Self::Beam), with short tries at one.
     #[default]
     Auto,
     /// The split search from the first iteration on, where the tables allow it.
     Split,
     /// IDA* as in the papers: it prunes only the move back, unless [`Options::pruning`] says more.
     Ida,
-    /// Beam searches of growing width. They prove nothing. Beyond 25 cells they use all of a time limit, and else a few
-    /// seconds.
+    /// Beam searches of growing width, which prove nothing. Tables give them only their lower bound.
     Beam,
     /// The human method, row by row. It proves nothing, and takes any size at once.
     Rows,
@@ -62,7 +58,9 @@ impl Algorithm {
 }
 
 /// How tables are read. The choice changes the speed and the memory, and never a length.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray,
+)]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum KernelChoice {
@@ -102,7 +100,8 @@ impl fmt::Debug for Given {
 ///
 /// Dual lookups, pathmax, lossy tables and a heuristic of one's own lead to a plain IDA* that works out each
 /// board's estimate afresh. It searches a board on one thread, and takes the algorithms [`Algorithm::Auto`] and
-/// [`Algorithm::Ida`].
+/// [`Algorithm::Ida`]. The multi-tile metric and partial goals have tables of their own, so they read none of the
+/// options about tables and heuristics.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) algorithm: Algorithm,
@@ -120,8 +119,7 @@ pub struct Options {
     pub(crate) every_length: bool,
     pub(crate) all_solutions: bool,
     pub(crate) memory: MemoryBudget,
-    pub(crate) time_limit: Option<Duration>,
-    pub(crate) node_limit: Option<u64>,
+    pub(crate) limits: Limits,
 }
 
 impl Options {
@@ -231,12 +229,12 @@ impl Options {
     /// The searching time for each board. Building and opening tables do not count. If the store is not
     /// [building](Store::building), they add at most half a second.
     pub fn time_limit(self, limit: Option<Duration>) -> Self {
-        Self { time_limit: limit, ..self }
+        Self { limits: self.limits.time(limit), ..self }
     }
 
     /// The expansions for each board. The search may run over by a few thousand a thread.
     pub fn node_limit(self, limit: Option<u64>) -> Self {
-        Self { node_limit: limit, ..self }
+        Self { limits: self.limits.nodes(limit), ..self }
     }
 
     /// The tables that these options name, or else the smallest that the solver would choose, with whole values. With
@@ -297,24 +295,24 @@ impl Options {
         }
     }
 
+    /// The weight of [`Algorithm::WeightedIda`], if that is the algorithm.
+    pub(crate) fn weight(&self) -> Option<f64> {
+        (self.algorithm == Algorithm::WeightedIda).then(|| self.factor.unwrap_or(1.0).clamp(1.0, Self::LARGEST_WEIGHT))
+    }
+
     /// Whether a solution that is not the shortest may do.
     pub(crate) fn has_factor(&self) -> bool {
         self.factor.is_some_and(|factor| factor > 1.0)
     }
 
-    /// Whether `solution` needs no more search.
-    pub(crate) fn accepts(&self, solution: &Solution) -> bool {
-        solution.length().is_some_and(|length| length <= longest_within(self.factor, solution.lower_bound))
-    }
-
-    /// The deadline of a board that has been searched for `spent`.
-    pub(crate) fn deadline<'a>(&self, spent: Duration, observer: &'a dyn SolveObserver) -> Deadline<'a> {
-        Deadline::for_board(self.store.as_ref(), self.time_limit.map(|limit| limit.saturating_sub(spent)), observer)
-    }
-
     /// The time that upgrades may be paid with, if a deadline would cancel dearer ones for board after board.
     pub(crate) fn most_for_upgrades(&self) -> Option<Duration> {
-        self.time_limit.filter(|_| self.store.as_ref().is_some_and(|store| !store.builds())).map(|limit| limit / 2)
+        self.limits.time.filter(|_| self.builds_nothing()).map(|limit| limit / 2)
+    }
+
+    /// Whether there is a store, which is not to be written.
+    pub(crate) fn builds_nothing(&self) -> bool {
+        self.store.as_ref().is_some_and(|store| !store.builds())
     }
 
     /// The memory that the tables that came with them take.
@@ -325,14 +323,15 @@ impl Options {
     /// What a checkpoint or a worker must share with the solver, as one line. Checkpoints of every release have this
     /// form, which `docs/file-format.md` states.
     pub(crate) fn identity(&self) -> String {
-        let tables: Vec<String> = self.tables.iter().map(|set| format!("\"{}\"", set.identity())).collect();
-        let (tables, kind, reflection) = (tables.join(", "), self.kind.identity(), !self.no_reflection);
         let dual = if self.dual { ", dual" } else { "" };
         let given = if self.heuristic.is_some() { ", another heuristic" } else { "" };
-        format!(
-            "tables [{tables}], {kind}, reflection {reflection}, algorithm {}{dual}{given}",
-            self.algorithm.identity()
-        )
+        format!("{}, algorithm {}{dual}{given}", self.identity_of_tables(), self.algorithm.identity())
+    }
+
+    /// The part of the [identity](Self::identity) that says which tables are read.
+    pub(crate) fn identity_of_tables(&self) -> String {
+        let tables: Vec<String> = self.tables.iter().map(|set| format!("\"{}\"", set.identity())).collect();
+        format!("tables [{}], {}, reflection {}", tables.join(", "), self.kind.identity(), !self.no_reflection)
     }
 
     /// Whether the search is the IDA* that works out each estimate afresh, and not one of the kernels.

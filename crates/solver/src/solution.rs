@@ -1,11 +1,12 @@
 //! What a solve returns.
 use std::time::Duration;
 
+use serde::Serialize;
 use slidepdb_pdb::Error;
-use slidepdb_puzzle::Direction;
+use slidepdb_puzzle::{Direction, Metric};
 use slidepdb_runtime::{Cancelled, NoMemory};
 
-use crate::{Algorithm, CrewError};
+use crate::{Algorithm, CrewError, longest_within};
 
 /// Why a board was not searched, or its search failed.
 #[derive(Debug, thiserror::Error)]
@@ -50,17 +51,16 @@ impl From<Cancelled> for SolveError {
 }
 
 /// The work of refuting all lengths up to one, or of finding a solution of at most that length.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Iteration {
     /// The length.
     pub bound: usize,
-    /// Whether the iteration used the split search.
-    pub split: bool,
     /// The nodes whose children were tried.
     pub expanded: u64,
     /// The children made, without those that move pruning refused.
     pub generated: u64,
+    /// Whether the iteration used the split search.
+    pub split: bool,
 }
 
 /// What a solve would cost up to some bound, from samples of its search.
@@ -78,7 +78,7 @@ pub struct Prediction {
 }
 
 /// One part of a row-by-row solution.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Stage {
     /// What the stage puts in place.
@@ -109,11 +109,14 @@ pub struct Progress {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Solution {
-    /// The blank's moves in the shortest solution found. They were replayed, and reach the goal.
+    /// What lengths and bounds count as one move.
+    pub metric: Metric,
+    /// The blank's steps in the shortest solution found, one for each tile. They were replayed, and reach the goal. A
+    /// solve always has some, from the row method if a limit has left no other.
     pub moves: Option<Vec<Direction>>,
     /// No solution is shorter.
     pub lower_bound: usize,
-    /// The iterations in order. Only the last can be unfinished.
+    /// The iterations in order. Only the last can be unfinished. Each counts the beams that ran before it.
     pub iterations: Vec<Iteration>,
     /// The time spent searching, without building and opening tables.
     pub time: Duration,
@@ -136,9 +139,23 @@ impl Solution {
         self.length() == Some(self.lower_bound)
     }
 
+    /// Whether `moves` is at most `factor` times as long as any solution of at least `lower_bound` moves.
+    pub(crate) fn is_within(&self, factor: Option<f64>, lower_bound: usize) -> bool {
+        self.length().is_some_and(|length| length <= longest_within(factor, lower_bound))
+    }
+
+    /// Adds the `tables` that are not listed yet.
+    pub(crate) fn rest_on(&mut self, tables: impl IntoIterator<Item = (String, u64)>) {
+        for table in tables {
+            if !self.tables.contains(&table) {
+                self.tables.push(table);
+            }
+        }
+    }
+
     /// The number of moves.
     pub fn length(&self) -> Option<usize> {
-        self.moves.as_ref().map(Vec::len)
+        self.moves.as_ref().map(|moves| self.metric.length(moves))
     }
 
     /// The nodes whose children were tried.

@@ -52,11 +52,6 @@ impl Builder {
         }
     }
 
-    /// Refuses a build that needs more than `bytes`.
-    pub fn memory_limit(self, bytes: Option<u64>) -> Self {
-        self.within(MemoryBudget::new(bytes))
-    }
-
     /// Refuses a build that needs more than `memory` has left.
     pub fn within(self, memory: MemoryBudget) -> Self {
         Self { memory, ..self }

@@ -132,7 +132,7 @@ fn verify_refuses_a_wrong_histogram_and_a_wrong_move_word() {
     info.histogram[3] += 1;
     assert!(verdict(&info, table.bytes()).unwrap_err().contains("histogram"));
 
-    let file = include_bytes!("../../../tests/formats/1/words.spdw");
+    let file = include_bytes!("../../tests/formats/1/words.spdw");
     let (info, mut words) = (FileInfo::parse(Path::new("words"), file).unwrap(), file[header_bytes(file)..].to_vec());
     assert_eq!(verdict(&info, &words), Ok(()));
     // From the goal cells 0, 1 and 4, the second tile can go right.

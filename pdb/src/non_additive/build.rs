@@ -6,23 +6,12 @@ use rayon::prelude::*;
 use slidepdb_runtime::{Event, Observer, check_cancelled};
 
 use super::by_cells::ByCells;
+use super::planes::Planes;
 use super::{Abstraction, ByLines, UNREACHED};
 use crate::Error;
 
 /// The indices that are moved before any of their entries is written, so that the cache misses overlap.
 const BATCH: usize = 512;
-
-/// How a table's entries are laid out, and which are one move apart.
-pub(super) trait Planes: Sync {
-    /// The entries of one plane.
-    fn plane_entries(&self) -> usize;
-    /// The entries with the value 0.
-    fn goal_entries(&self) -> Vec<usize>;
-    /// The planes that are one move from `plane`.
-    fn neighbours(&self, plane: usize) -> Vec<usize>;
-    /// A function that replaces ascending indices of the plane `from` by those after the move to the plane `to`.
-    fn mover(&self, from: usize, to: usize) -> impl Fn(&mut [u32]);
-}
 
 /// Sets all `values`, and returns their histogram.
 pub(super) fn fill(abstraction: Abstraction, values: &mut [u8], observer: &dyn Observer) -> Result<Vec<u64>, Error> {

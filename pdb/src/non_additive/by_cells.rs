@@ -2,7 +2,7 @@
 use slidepdb_puzzle::Metric;
 
 use super::Abstraction;
-use super::build::Planes;
+use super::planes::Planes;
 
 pub(super) struct ByCells {
     abstraction: Abstraction,

@@ -6,7 +6,7 @@
 use slidepdb_puzzle::Size;
 
 use super::Abstraction;
-use super::build::Planes;
+use super::planes::Planes;
 
 /// The tiles in the low half of a key.
 const LOW_TILES: usize = 8;

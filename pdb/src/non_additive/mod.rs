@@ -3,6 +3,7 @@ mod abstraction;
 mod build;
 mod by_cells;
 mod by_lines;
+mod planes;
 #[cfg(test)]
 mod tests;
 mod verify;

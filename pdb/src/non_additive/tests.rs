@@ -172,7 +172,7 @@ fn the_same_request_gives_the_bytes_of_the_kept_files() {
         ("by-lines.spdn", abstraction(Metric::Multi, "3x2", "112000", Some(5))),
         ("by-cells.spdn", abstraction(Metric::Single, "3x2", "120000", None)),
     ] {
-        let (path, kept) = (folder.path().join(name), Path::new("../tests/formats/1").join(name));
+        let (path, kept) = (folder.path().join(name), Path::new("tests/formats/1").join(name));
         build(abstraction).save(&path, &Silent).unwrap();
         assert_eq!(std::fs::read(path).unwrap(), std::fs::read(&kept).unwrap());
         assert_eq!(NonAdditiveTable::open(&kept).unwrap().abstraction(), abstraction);

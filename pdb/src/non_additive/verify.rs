@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use slidepdb_puzzle::{Direction, Metric};
 use slidepdb_runtime::{Event, Observer, check_cancelled};
 
-use super::build::Planes;
+use super::planes::Planes;
 use super::{Abstraction, ByLines, NonAdditiveTable, UNREACHED};
 use crate::{Error, MAX_CELLS};
 

@@ -38,8 +38,8 @@ pub fn korf100(setup: &Setup) -> Result<()> {
 
     for name in ["7-8", "6-6-3"] {
         let partition = Partition::named(name).context("unknown partition")?;
-        let mut solver = Solver::new(Options::default().store(Store::new(&setup.store)).tables(partition));
-        let mut solve_all = |boards: &[Board], cases: &[boards::Case]| {
+        let solver = Solver::new(Options::default().store(Store::new(&setup.store)).tables(partition));
+        let solve_all = |boards: &[Board], cases: &[boards::Case]| {
             let (started, mut results) = (Instant::now(), Vec::new());
             one_thread.install(|| {
                 solver.solve_all(boards, &goal, &Silent, |result| {

@@ -6,9 +6,9 @@ mod fifteen;
 mod large;
 mod objectives;
 mod process;
-mod release;
 mod scaling;
 mod twenty_four;
+mod versus;
 
 use std::path::PathBuf;
 
@@ -35,11 +35,11 @@ enum Section {
     Limited,
     /// The same boards within a factor, and within half a second from an empty store
     Bounded,
-    /// Easy boards, little memory, an empty store and the 15-puzzle, beside the release
+    /// Easy boards, little memory, an empty store and the 15-puzzle, beside another build
     Easy,
-    /// 10 random 24-puzzles beside the release
+    /// 10 random 24-puzzles beside another build
     Random,
-    /// Other sizes beside the release
+    /// Other sizes beside another build
     Rectangles,
     /// clausecker/24puzzle, on a few easy boards and one table
     Peer,
@@ -71,12 +71,12 @@ struct Setup {
     /// A store to keep between runs; it is filled before anything is timed
     #[arg(long)]
     store: PathBuf,
-    /// The `slidepdb` program of the release efa9cac
+    /// Another build of the `slidepdb` program
     #[arg(long)]
-    release: Option<PathBuf>,
+    other: Option<PathBuf>,
     /// A store of its own for that
     #[arg(long)]
-    release_store: Option<PathBuf>,
+    other_store: Option<PathBuf>,
     /// The `run` script of the C prototype
     #[arg(long)]
     yardstick: Option<PathBuf>,
@@ -113,9 +113,9 @@ fn main() -> Result<()> {
             Section::Korf50 => twenty_four::korf50(&setup),
             Section::Limited => twenty_four::limited(&setup),
             Section::Bounded => twenty_four::bounded(&setup),
-            Section::Easy => release::easy(&setup),
-            Section::Random => release::random(&setup),
-            Section::Rectangles => release::rectangles(&setup),
+            Section::Easy => versus::easy(&setup),
+            Section::Random => versus::random(&setup),
+            Section::Rectangles => versus::rectangles(&setup),
             Section::Peer => twenty_four::peer(&setup),
             Section::ThirtyFive => large::deepcubea(&setup, "deepcubea35.csv"),
             Section::FortyEight => large::deepcubea(&setup, "deepcubea48.csv"),

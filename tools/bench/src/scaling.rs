@@ -100,7 +100,7 @@ fn imagine(setup: &Setup, case: &Case, cores: usize) -> Result<String> {
         let clock = RefCell::new(Clock { now: 0.0, since, free, reports, tasks: 0, in_tasks: 0.0, in_solver: 0.0 });
         let crew = Imagined { worker: Worker::new(options.clone()), handover: setup.handover * 1e-3, clock };
         let (batch, mut result) = (Batch::new(std::slice::from_ref(&case.board), &goal).crew(Some(&crew)), None);
-        Solver::new(options).solve_batch(batch, &Silent, |solution| result.replace(solution).is_none())?;
+        Solver::new(options).solve_batch(batch, &Silent, &mut |solution| result.replace(solution).is_none())?;
         let solution = result.context("the board was not delivered")??;
         case.check("the crew", solution.length().filter(|_| solution.is_optimal()).unwrap_or(0))?;
         Ok(crew.with_clock(|&mut Clock { now, tasks, in_tasks, in_solver, .. }| {

@@ -1,5 +1,5 @@
 //! Makes examples by solving random boards with the measure so far.
-use slidepdb_beam::{Beam, MOVE_SCORE, Network, Outcome, Scramble};
+use slidepdb_beam::{Advance, Beam, MOVE_SCORE, Network, Scramble};
 use slidepdb_puzzle::{Board, Goal, Random, Tile};
 
 /// The boards of one example.
@@ -43,9 +43,9 @@ fn look_ahead(network: &Network, start: &Scramble, how: Lookahead, random: &mut 
     let mut beam = Beam::new(network, start);
     for depth in 0..how.depth.into() {
         match beam.advance(how.width.into(), usize::MAX, &|_, _| false) {
-            Outcome::Solved(moves) => return (moves.len() as f32, Vec::new()),
-            Outcome::Searching => {}
-            Outcome::Exhausted | Outcome::Stopped => return ((depth + start.manhattan_distance()) as f32, Vec::new()),
+            Advance::Solved(moves) => return (moves.len() as f32, Vec::new()),
+            Advance::Searching => {}
+            Advance::Exhausted | Advance::Stopped => return ((depth + start.manhattan_distance()) as f32, Vec::new()),
         }
     }
     let (_, score, distance) = beam.best().expect("the beam has nodes");

@@ -1,30 +1,17 @@
-//! Progress and notices on standard error.
+//! The command's observer.
 use std::collections::HashMap;
-use std::io::Write;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use slidepdb_engine::text::{bytes, printable};
 use slidepdb_engine::{Event, Observer, Progress, SolveObserver};
 
+use crate::messages::{BARS, say};
 use crate::signals;
 
-/// The progress bars, which are drawn only on a terminal.
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
 const SEARCH: &str = "searching";
-
-/// Runs `print` with the progress bars out of the way.
-pub fn without_bars<T>(print: impl FnOnce() -> T) -> T {
-    BARS.suspend(print)
-}
-
-/// Prints a line on standard error, if anyone still reads that.
-pub fn say(line: &str) {
-    let _ = without_bars(|| writeln!(std::io::stderr(), "{line}"));
-}
 
 /// Prints notices and progress to standard error, and turns an interrupt into a cancellation.
 #[derive(Default)]
@@ -40,7 +27,7 @@ impl Console {
         signals::catch().map(|()| Self::default())
     }
 
-    /// This console, which also shows how each board's search goes.
+    /// This console, which also prints each board's search progress.
     pub fn showing_searches(self) -> Self {
         Self { shows_searches: true, ..self }
     }

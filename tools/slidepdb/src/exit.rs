@@ -39,7 +39,7 @@ impl Status {
     pub fn skip_bad_board<T>(&mut self, result: Result<T, Error>) -> Result<Option<T>, Error> {
         match result {
             Err(error) if error.is_of_one_board() => {
-                crate::console::say(&printable(&format!("error: {error}")));
+                crate::messages::say(&printable(&format!("error: {error}")));
                 *self = Self::BadBoard.max(*self);
                 Ok(None)
             }
@@ -61,6 +61,6 @@ pub fn report(error: &anyhow::Error) -> Status {
     if kind == Some(ErrorKind::Io(io::ErrorKind::BrokenPipe)) {
         return Status::Done;
     }
-    crate::console::say(&format!("error: {error:#}"));
+    crate::messages::say(&format!("error: {error:#}"));
     of_engine.map_or(Status::BadFile, Status::of)
 }

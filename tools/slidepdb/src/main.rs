@@ -5,6 +5,7 @@ mod console;
 mod exit;
 mod files;
 mod input;
+mod messages;
 mod output;
 mod signals;
 mod study;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use slidepdb_engine::text::{cells, hash, printable, short, size_name};
 use slidepdb_engine::{Board, FileInfo, Interval, Iteration, Layout, Tabulation};
 
-use crate::console::without_bars;
+use crate::messages::without_bars;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -1,6 +1,5 @@
 //! The sliding-tile puzzle as a graph of cells, which covers the rectangle and its variants.
 mod blocks;
-mod picture;
 mod random;
 mod sliding;
 mod solvability;
@@ -58,6 +57,11 @@ impl Variant {
     /// Whether opposite edges are joined. A side of 2 is not changed by that, since its cells are neighbours already.
     pub fn wrap(self, wraps: bool) -> Self {
         Self { wraps, ..self }
+    }
+
+    /// Whether opposite edges are joined.
+    pub fn wraps(&self) -> bool {
+        self.wraps
     }
 
     /// Gives `tiles` this `freedom`.

@@ -21,13 +21,8 @@ impl Puzzle {
         board
     }
 
-    /// The board after a random walk of `moves` from the goal, which undoes its last move only in a dead end.
-    pub fn random_walk(&self, moves: usize, random: &mut Random) -> Board {
-        self.random_walk_from(&self.goal, moves, random)
-    }
-
-    /// As [`random_walk`](Self::random_walk), from `start`.
-    pub fn random_walk_from(&self, start: &Board, moves: usize, random: &mut Random) -> Board {
+    /// The board after a random walk of `moves` from `start`, which undoes its last move only in a dead end.
+    pub fn random_walk(&self, start: &Board, moves: usize, random: &mut Random) -> Board {
         if self.variant.is_plain() {
             return random.walk(start, moves);
         }

@@ -6,7 +6,7 @@
 //! away, so there the theorem can refute but not confirm, and a search must decide.
 use bitvec::bitvec;
 use slidepdb_puzzle::{Board, Tile};
-use slidepdb_runtime::{Observer, Silent};
+use slidepdb_runtime::{Limits, Observer, Silent};
 
 use super::blocks::{Block, blocks};
 use crate::{Algorithm, Freedom, Manhattan, Puzzle, Search};
@@ -119,7 +119,8 @@ impl Puzzle {
     }
 
     fn by_search(&self, board: &Board, memory: Option<u64>, observer: &dyn Observer) -> Solvability {
-        let search = Search::new(Algorithm::Greedy).node_limit(Some((SEARCH_EFFORT / board.size().cells()) as u64));
+        let search = Search::new(Algorithm::Greedy)
+            .limits(Limits::default().at_most((SEARCH_EFFORT / board.size().cells()) as u64));
         let outcome = search.memory(memory).run(&self.problem(board, &Manhattan::new(self)), observer);
         match (outcome.moves, outcome.stop) {
             (Some(_), _) => Solvability::Solvable("a search has found a solution".into()),

@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::coord::types::RangedCoordf64;
-use plotters::prelude::Ranged;
+use plotters::prelude::{IntoLogRange, LogCoord, Ranged};
 
 #[derive(Clone, Copy)]
 pub enum Axis {
@@ -58,23 +58,17 @@ impl Ranged for Scale {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let Range { start, end } = self.range();
-        let digits: &[f64] = match (self.0, end - start) {
-            (Axis::Linear(_), _) => return self.1.key_points(hint),
-            (Axis::Count(_), _) | (_, 8.0..) => {
-                return self.1.key_points(hint).into_iter().filter(|place| place.fract() == 0.0).collect();
-            }
-            (_, 2.5..) => &[1.0],
-            (_, 1.0..) => &[1.0, 2.0, 5.0],
-            (_, 0.3..) => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
-            _ => {
-                let values = RangedCoordf64::from(10f64.powf(start)..10f64.powf(end)).key_points(hint);
-                return values.into_iter().map(f64::log10).collect();
-            }
+        let Axis::Log(_) = self.0 else {
+            let is_tick = |place: &f64| place.fract() == 0.0 || matches!(self.0, Axis::Linear(_));
+            return self.1.key_points(hint).into_iter().filter(is_tick).collect();
         };
-        let decades = (start.floor() as i32..=end.ceil() as i32).map(f64::from);
-        let places = decades.flat_map(|decade| digits.iter().map(move |digit| decade + digit.log10()));
-        places.filter(|place| (start..end).contains(place)).collect()
+        let (values, most) = (10f64.powf(self.range().start)..10f64.powf(self.range().end), hint.max_num_points());
+        let mut ticks = LogCoord::from(values.clone().log_scale()).key_points(most);
+        // Those begin at a power of ten, of which a short axis may have none.
+        if values.end < 100.0 * values.start {
+            ticks = RangedCoordf64::from(values).key_points(most);
+        }
+        ticks.into_iter().map(f64::log10).collect()
     }
 
     fn range(&self) -> Range<f64> {

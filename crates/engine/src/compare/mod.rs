@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 use slidepdb_solver::SolveObserver;
 
-use crate::method::{Guidance, Method, suits_solver};
+use crate::method::{Guidance, Library, Method, Purpose, Tuning};
 use crate::request::Setting;
 use crate::{
     Algorithm, Answer, Call, Engine, Expected, HeuristicName, Instance, Limits, Named, Request, Result, Status,
@@ -127,18 +127,12 @@ impl Engine {
     /// rectangles `linear-conflict` too, and tables if the request names any. Each search has the request's limits, and
     /// by default [`defaults::COMPARE_TIME_LIMIT`].
     ///
-    /// # Errors
-    /// An algorithm does not take the request's variant.
-    pub fn compare(&self, algorithms: &[Algorithm], heuristics: &[HeuristicName]) -> Result<Comparison<'_>> {
-        self.compare_with_lists(algorithms, heuristics, &[], &[])
-    }
-
-    /// As [`compare`](Self::compare), with a method for each of `weights` and of `beam_widths` where the algorithm
-    /// takes one. The request's own stand beside those.
+    /// There is a method for each of `weights` and of `beam_widths` where the algorithm takes one. The request's own
+    /// stand beside those.
     ///
     /// # Errors
-    /// The same, or a weight or a width is out of range.
-    pub fn compare_with_lists(
+    /// An algorithm does not take the request's variant, or a weight or a width is out of range.
+    pub fn compare(
         &self,
         algorithms: &[Algorithm],
         heuristics: &[HeuristicName],
@@ -164,27 +158,25 @@ impl Engine {
         }
         let (mut methods, algorithms) = (Vec::new(), [algorithms, request.algorithm.as_slice()].concat());
         for &algorithm in if algorithms.is_empty() { defaults::COMPARED } else { &algorithms } {
+            let with_width = |&width| Tuning { beam_width: Some(width), weight: None };
             let mut tunings: Vec<_> = match algorithm {
-                Algorithm::Beam => beam_widths.iter().map(|&width| (None, Some(width))).collect(),
-                _ if algorithm.is_weighted() => weights.iter().map(|&weight| (Some(weight), None)).collect(),
+                Algorithm::Beam => beam_widths.iter().map(with_width).collect(),
+                _ if algorithm.is_weighted() => {
+                    weights.iter().map(|&weight| Tuning { weight: Some(weight), beam_width: None }).collect()
+                }
                 _ => Vec::new(),
             };
-            tunings.extend(tunings.is_empty().then_some((None, None)));
-            // The solver's algorithms have tables alone. Here `ida` is always the textbook's, so that only the
-            // heuristic differs between its rows.
-            let is_solvers = |tuning| algorithm != Algorithm::Ida && suits_solver(request, algorithm, None, tuning);
-            let guidances = match algorithm.on_solver() {
-                Some(_) if !algorithm.is_weighted() && is_solvers(tunings[0]) => &[Guidance::TABLES],
+            tunings.extend(tunings.is_empty().then(Tuning::default));
+            let choose =
+                |guidance, tuning| Method::choose(request, (algorithm, guidance, tuning), None, Purpose::Comparing);
+            // An algorithm that is the solver's with tables has no other heuristic, unless it is weighted.
+            let guidances = match choose(Guidance::TABLES, tunings[0]) {
+                Ok(Method { library: Library::Solver(_), .. }) if !algorithm.is_weighted() => &[Guidance::TABLES],
                 _ if algorithm.is_informed() => &guidances[..],
                 _ => &guidances[..1],
             };
             for &guidance in guidances {
-                for &(weight, beam_width) in &tunings {
-                    let on_solver = Method::on_solver(algorithm, guidance)
-                        .filter(|_| guidance == Guidance::TABLES && is_solvers((weight, beam_width)));
-                    let method = on_solver.map_or_else(|| Method::in_textbook(algorithm, guidance), Ok)?;
-                    methods.push(Method { weight, beam_width, ..method });
-                }
+                methods.extend(tunings.iter().map(|&tuning| choose(guidance, tuning)).collect::<Result<Vec<_>>>()?);
             }
         }
         let limits = request.limits.or(Limits::default().time(Some(defaults::COMPARE_TIME_LIMIT)));
@@ -225,8 +217,10 @@ impl Comparison<'_> {
         let mut runs = Vec::new();
         let ended = engine.request.threads.run(|| {
             self.methods.iter().take_while(|_| !observer.is_cancelled()).try_for_each(|method| {
-                engine.solve_group(&[(instance, target.clone())], *method, call, observer, &mut |answer| {
+                engine.solve_with(&[(instance, target.clone())], *method, call, observer, &mut |answer| {
                     answer.error.clone().map_or(Ok(()), Err)?;
+                    let answer = answer.without_fallback();
+                    answer.note_difference(observer);
                     runs.push(Totals::of(&answer));
                     deliver(Run::of(answer, *method, &engine.request))
                 })

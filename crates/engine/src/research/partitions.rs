@@ -9,7 +9,7 @@ use slidepdb_solver::{Options, SolveObserver};
 
 use super::study::sampling;
 use crate::request::Setting;
-use crate::{Engine, Error, Result, StudyRequest, StudyRow, defaults};
+use crate::{Engine, Error, ErrorKind, Result, StudyRequest, StudyRow, defaults};
 
 /// Which partitions to search. The size is that of the engine's request, or else the square that the shape fills.
 #[derive(Clone, Debug, Default)]
@@ -28,9 +28,6 @@ pub struct PartitionsRequest {
     pub collection: Option<u64>,
     /// The file that keeps the results so far, and from which the same search goes on.
     pub checkpoint: Option<PathBuf>,
-    /// Whether the result is to be [confirmed](Engine::confirm_partitions). The search then samples other boards than
-    /// the request's seed gives, or the confirmation would favour the winners too.
-    pub is_to_be_confirmed: bool,
 }
 
 /// The result of a search for partitions.
@@ -76,23 +73,25 @@ impl Engine {
         let no_square =
             || Error::request(format!("the shape fills no square; give {}", self.request.spelling.option("size")));
         let goal = self.goal(Some(self.layout().size().or(square).ok_or_else(no_square)?), observer)?;
-        let seed = if partitions.is_to_be_confirmed { !self.seed() } else { self.seed() };
-        let search = PartitionSearch::new(
-            &goal,
-            &partitions.shape,
-            sampling(partitions.samples.unwrap_or(defaults::SAMPLES), seed)?,
-        )?
-        .kind(self.request.kind)
-        .reflection(!self.request.no_reflection)
-        .candidates(partitions.candidates.unwrap_or(defaults::CANDIDATES))
-        .connected(partitions.connected)
-        .within(self.memory())
-        .journal(partitions.checkpoint.clone());
-        self.request.threads.run(|| {
+        let search_with = |seed| -> Result<Ranking> {
+            let sampling = sampling(partitions.samples.unwrap_or(defaults::SAMPLES), seed)?;
+            let search = PartitionSearch::new(&goal, &partitions.shape, sampling)?
+                .kind(self.request.kind)
+                .reflection(!self.request.no_reflection)
+                .candidates(partitions.candidates.unwrap_or(defaults::CANDIDATES))
+                .connected(partitions.connected)
+                .within(self.memory())
+                .journal(partitions.checkpoint.clone());
             let (ranked, collection) =
                 search.run_and_collect(partitions.collection, observer).map_err(Error::of_checkpoint)?;
             let ranked = ranked.into_iter().map(|ranked| (ranked.partition, ranked.eta)).collect();
-            Ok(Ranking { goal, ranked, named: search.named(), collection })
+            Ok(Ranking { goal: goal.clone(), ranked, named: search.named(), collection })
+        };
+        // On the boards of the request's own seed, a confirmation would favour the winners too. Some stored journals
+        // have that seed all the same, and go on with it.
+        self.request.threads.run(|| match search_with(!self.seed()) {
+            Err(error) if error.kind() == ErrorKind::Checkpoint => search_with(self.seed()),
+            ranking => ranking,
         })
     }
 

@@ -1,14 +1,10 @@
 //! Predicts the expansions and the seconds of a solve, and the mean expansions over all boards.
-use std::sync::Arc;
-
-use slidepdb_pdb::{self as pdb};
 use slidepdb_puzzle::Board;
 use slidepdb_research::{Interval, mean_expansions};
-use slidepdb_runtime::Observer;
-use slidepdb_solver::{self as solver, SolveObserver, SolverPool};
+use slidepdb_runtime::{Observer, check_cancelled};
+use slidepdb_solver::{self as solver, SolveObserver};
 
 use crate::chart::{Axis, Chart, Series, draw_charts};
-use crate::engine::SolverRole;
 use crate::method::{Guidance, Library, Method};
 use crate::request::Setting;
 use crate::{Algorithm, Engine, Error, Instance, Iteration, Limits, Result, Subject};
@@ -98,7 +94,7 @@ impl Engine {
                 Ok(Method { library: Library::Solver(_), .. })
             );
         let algorithm = if is_textbooks { Algorithm::Ida } else { algorithm };
-        let method = Method::on_solver(algorithm, guidance).expect("the solver has the predicted algorithms");
+        let method = Method::studied(algorithm, guidance);
         let reads = |setting| match setting {
             Setting::Seed | Setting::FullIteration => true,
             Setting::AllSolutions | Setting::CountSolutions | Setting::TimeLimit | Setting::NodeLimit => false,
@@ -112,12 +108,9 @@ impl Engine {
             let board = &board.renamed(own_goal, goal);
             let (bound, bound_is) =
                 bound.map_or_else(|| self.find_bound(board, goal, observer), |bound| Ok((bound, "given")))?;
-            let pool = self.solvers.get_or_make(&SolverRole::Predicting(goal.clone()), || {
-                let options = self.guided_options(guidance, goal, observer)?;
-                Ok::<_, Error>(Arc::new(SolverPool::new(options.algorithm(algorithm.on_solver().unwrap_or_default()))))
-            })?;
-            let mut sampled =
-                pool.with((None, None), None, |solver| solver.predict(board, goal, bound, self.seed(), observer))?;
+            let options = self.guided_options(guidance, goal, observer)?.time_limit(None).node_limit(None);
+            let solver = self.solver(options.algorithm(algorithm.on_solver().unwrap_or_default()))?;
+            let mut sampled = solver.predict(board, goal, bound, self.seed(), observer)?;
             if is_textbooks {
                 let open = self.open_heuristic(Some(guidance), &target.puzzle, observer)?;
                 let search = self.search(
@@ -134,7 +127,7 @@ impl Engine {
                 bound_is,
                 expanded,
                 seconds: expanded.times(sampled.seconds_per_expansion),
-                iterations: sampled.iterations.iter().map(Iteration::from).collect(),
+                iterations: sampled.iterations,
                 effort: sampled.effort,
             })
         })
@@ -186,25 +179,16 @@ impl Engine {
 
     /// The length of the best solution that short searches find, and whether that is `optimal` or just `found`.
     fn find_bound(&self, board: &Board, goal: &Board, observer: &dyn SolveObserver) -> Result<(usize, &'static str)> {
-        let mut lengths = Vec::new();
+        let mut shortest = usize::MAX;
         for (algorithm, expansions) in BOUND_SEARCHES {
-            let make = || Ok::<_, Error>(Arc::new(SolverPool::new(self.reference_options()?.algorithm(algorithm))));
-            let pool = self.solvers.get_or_make(&SolverRole::FindingBounds(algorithm), make)?;
-            let solution = pool.with((None, Some(expansions)), None, |solver| solver.solve(board, goal, observer))?;
+            let solver = self.solver(self.reference_options()?.algorithm(algorithm).node_limit(Some(expansions)))?;
+            let solution = solver.solve(board, goal, observer)?;
             if solution.is_optimal() {
                 return Ok((solution.lower_bound, "optimal"));
             }
-            lengths.extend(solution.length());
+            shortest = solution.length().map_or(shortest, |length| length.min(shortest));
         }
-        if observer.is_cancelled() {
-            return Err(pdb::Error::Cancelled.into());
-        }
-        let none = || {
-            Error::request(format!(
-                "a short search has found no solution; give {}",
-                self.request.spelling.option("bound")
-            ))
-        };
-        Ok((lengths.into_iter().min().ok_or_else(none)?, "found"))
+        check_cancelled(observer)?;
+        Ok((shortest, "found"))
     }
 }

@@ -76,7 +76,7 @@ impl Engine {
     pub fn check_heuristic(&self, boards: Option<usize>, observer: &dyn SolveObserver) -> Result<Faults> {
         self.request.threads.run(|| {
             let open = self.studied_heuristic("checks", is_seed, observer)?;
-            self.faults_of((open.heuristic, open.bytes), boards, observer)
+            self.faults_of((open.heuristic, 0), boards, observer)
         })
     }
 
@@ -87,9 +87,10 @@ impl Engine {
     /// As for [`quality`](Self::quality), or the algorithm is not the solver's, or a board reaches a limit.
     pub fn cost(&self, boards: usize, study: &StudyRequest, observer: &dyn SolveObserver) -> Result<(Cost, Interval)> {
         let algorithm = self.request.algorithm.unwrap_or(Algorithm::Ida);
-        let refusal = || Error::request("costs are for auto, split and ida");
-        let method = Method::on_solver(algorithm, Guidance::best(&self.request)?);
-        let method = method.filter(|_| !algorithm.is_weighted()).ok_or_else(refusal)?;
+        if algorithm.on_solver().is_none() || algorithm.is_weighted() {
+            return Err(Error::request("costs are for auto, split and ida"));
+        }
+        let method = Method::studied(algorithm, Guidance::best(&self.request)?);
         self.request.threads.run(|| {
             let goal = self.goal(None, observer)?;
             let reads = |setting| match setting {
@@ -151,7 +152,7 @@ impl Engine {
         self.open_heuristic(Some(guidance), &Puzzle::rectangle(&self.goal(None, observer)?), observer)
     }
 
-    /// Checks a `heuristic` whose tables take `bytes`.
+    /// Checks a `heuristic` whose tables take `bytes` beside the engine's own.
     fn faults_of(
         &self,
         (heuristic, bytes): (Arc<dyn Heuristic>, u64),
@@ -159,7 +160,12 @@ impl Engine {
         observer: &dyn SolveObserver,
     ) -> Result<Faults> {
         let sampling = self.held_sampling(boards.unwrap_or(defaults::CHECKED_BOARDS))?;
-        Ok(research::check_heuristic(&*heuristic, sampling, self.reference_options()?.beside(bytes), observer)?)
+        Ok(research::check_heuristic(
+            &*heuristic,
+            sampling,
+            self.reference_options()?.within(self.spare_memory().beside(bytes)),
+            observer,
+        )?)
     }
 
     /// The heuristics of `quality`, then the `further` one, and then the request's tables.

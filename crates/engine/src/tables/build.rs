@@ -3,13 +3,12 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use slidepdb_objective::tables_for;
 use slidepdb_pdb::{
     Abstraction, Builder, Encoding, FileInfo, MoveWords, Partition, Pattern, Store, Table, TableSet, TableSpec,
 };
 use slidepdb_research::{Collection, Sources};
 use slidepdb_runtime::{Event, MemoryBudget, Observer};
-use slidepdb_solver::StoredPruning;
+use slidepdb_solver::{StoredPruning, non_additive_tables_for};
 
 use super::{compression, numbered_folders};
 use crate::request::Setting;
@@ -132,7 +131,7 @@ impl Engine {
             .iter()
             .filter(|(is_set, _)| *is_set)
             .for_each(|(_, name)| self.note_unused(name, "these tables", observer));
-        let (goal, store) = (self.sized_target()?.partial_or_whole(), self.store()?);
+        let (objective, store) = (&self.sized_target()?.objective, self.store()?);
         let step = |abstraction: Abstraction| BuildStep {
             path: store.non_additive_path(abstraction),
             entries: abstraction.entries(),
@@ -141,7 +140,7 @@ impl Engine {
             time: abstraction.time_to_build(),
             work: Work::NonAdditive(abstraction),
         };
-        let steps: Vec<BuildStep> = tables_for(&goal, self.request.metric).into_iter().map(step).collect();
+        let steps: Vec<BuildStep> = non_additive_tables_for(objective).into_iter().map(step).collect();
         if steps.is_empty() {
             return Err(Error::request(format!("{option} has no tables of its own for this goal")));
         }

@@ -9,7 +9,7 @@ use slidepdb_runtime::Observer;
 
 pub use self::steps::TracedStep;
 use crate::defaults::{MAX_TRACED_STEPS, TRACED_STEPS};
-use crate::method::{Guidance, Method, solver_option};
+use crate::method::{Guidance, Method, Purpose, Tuning};
 use crate::{Algorithm, Answer, Engine, Error, Instance, Limits, Result};
 
 /// What a traced node takes, and each of its cells, with its part of the largest record or of the page.
@@ -68,16 +68,13 @@ impl Engine {
         let Some(traced) = algorithm.in_textbook().filter(|algorithm| algorithm.has_steps()) else {
             return Err(Error::request(format!("{algorithm} has no OPEN and CLOSED to trace")));
         };
-        if let Some(option) = solver_option(request, false) {
-            let option = request.spelling.option(option);
-            return Err(Error::request(format!("{option} is for the solver, which is not traced")));
-        } else if limits.nodes > Some(MAX_TRACED_STEPS) {
+        if limits.nodes > Some(MAX_TRACED_STEPS) {
             return Err(Error::request(format!("a trace has at most {MAX_TRACED_STEPS} expansions")));
         }
         let own = request.own_heuristic.as_ref().map(|_| Guidance::Own);
         let by_default = if request.has_tables() { Guidance::TABLES } else { Guidance::MANHATTAN };
-        let method =
-            Method::in_textbook(algorithm, own.or(request.heuristic.map(Guidance::Named)).unwrap_or(by_default))?;
+        let guidance = own.or(request.heuristic.map(Guidance::Named)).unwrap_or(by_default);
+        let method = Method::choose(request, (algorithm, guidance, Tuning::default()), None, Purpose::Tracing)?;
         let (board, target) = self.solvable(instance, observer)?;
         let reads = |setting| method.reads(setting, request, board.size());
         self.note_unread(&format!("a trace of {}", method.describe(board.size())), reads, observer);
@@ -85,7 +82,7 @@ impl Engine {
         let open = request.threads.run(|| self.open_heuristic(method.guidance, &target.puzzle, observer))?;
         let (problem, node_bytes) =
             (self.problem(&target.puzzle, board, &open), NODE_BYTES + CELL_BYTES * board.size().cells() as u64);
-        let (outcome, trace) = self.search((method, traced), limits).trace_changes(&problem, node_bytes, observer);
+        let (outcome, trace) = self.search((method, traced), limits).trace(&problem, node_bytes, observer);
         let iterations = iterations_of(&trace);
         let nodes = trace.nodes.into_iter().map(|node| Node {
             board: node.state,

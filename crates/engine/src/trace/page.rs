@@ -1,42 +1,33 @@
 //! A trace as one HTML file. `page/trace.js` describes the data that its script reads.
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
 use slidepdb_classic::{Fate, TraceStep};
 
 use super::Trace;
 use super::wording::action;
 
-/// The modules of the script, each after those that it imports. They are joined into one without their imports, so an
-/// import takes one line, and no two modules declare the same name.
-const MODULES: [&str; 18] = [
-    include_str!("page/dom.js"),
-    include_str!("page/trace.js"),
-    include_str!("page/marks.js"),
-    include_str!("page/scene.js"),
-    include_str!("page/layout.js"),
-    include_str!("page/camera.js"),
-    include_str!("page/cards.js"),
-    include_str!("page/drawing.js"),
-    include_str!("page/tree.js"),
-    include_str!("page/overview.js"),
-    include_str!("page/gestures.js"),
-    include_str!("page/view.js"),
-    include_str!("page/lists.js"),
-    include_str!("page/key.js"),
-    include_str!("page/explanation.js"),
-    include_str!("page/address.js"),
-    include_str!("page/keyboard.js"),
-    include_str!("page/main.js"),
-];
+/// Each module of the script with the name that others import it by.
+macro_rules! modules {
+    ($($name:ident)*) => {
+        &[$((concat!("page/", stringify!($name), ".js"), include_str!(concat!("page/", stringify!($name), ".js")))),*]
+    };
+}
+const MODULES: &[(&str, &str)] = modules!(
+    address camera cards dom drawing explanation gestures key keyboard layout lists main marks overview scene trace tree view
+);
+/// What the text of a `data:` URL cannot hold as it is.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b'#');
 const STYLE: &str =
     concat!(include_str!("page/page.css"), include_str!("page/tree.css"), include_str!("page/narrow.css"));
 
 impl Trace {
     /// A page that steps through the search tree. It is one HTML file, with no outside script, style or font.
     pub fn page(&self) -> String {
-        let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
-        let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
+        // An import map gives the browser the modules, which it links itself.
+        let url = |text| format!("data:text/javascript,{}", utf8_percent_encode(text, ESCAPED));
+        let imports: Value = MODULES.iter().map(|&(name, text)| (name, url(text))).collect();
         let template = include_str!("page/page.html").replace("/* style */", STYLE);
-        let template = template.replace("/* script */", &script);
+        let template = template.replace("/* modules */", &script_json(&json!({"imports": imports})));
         let (before, after) = template.split_once("/* trace */").expect("the page has a place for the trace");
 
         // The nodes and steps are written one by one, since a tree of values would take many times their memory.

@@ -22,7 +22,7 @@ __all__ = [
     "CHECKED_BOARDS",
     "LOSSY_BITS",
     "SAMPLES",
-    "SWEEP_BOARDS",
+    "SWEEP_FACTORS",
     "VERSION",
     "Batch",
     "Board",
@@ -57,7 +57,7 @@ CANDIDATES: int
 CHECKED_BOARDS: int
 LOSSY_BITS: int
 SAMPLES: int
-SWEEP_BOARDS: int
+SWEEP_FACTORS: list[int]
 VERSION: str
 
 class UnsolvableError(ValueError): ...

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._boards import Boards, with_first
-from ._native import BUDGET, CANDIDATES, CHECKED_BOARDS, SAMPLES, SWEEP_BOARDS, Board
+from ._native import BUDGET, CANDIDATES, CHECKED_BOARDS, SAMPLES, SWEEP_FACTORS, Board
 from ._settings import BoardLike, Common, Options, PathLike, SolveOptions, open_engine
 from ._solving import Iteration
 
@@ -209,15 +209,18 @@ def check_heuristic(*, boards: int = CHECKED_BOARDS, seed: int = 0, **options: U
 
 def sweep(
     *,
-    factors: Sequence[int] = (2, 4, 8, 16),
-    boards: int = SWEEP_BOARDS,
+    factors: Sequence[int] = SWEEP_FACTORS,
+    boards: int | None = None,
     samples: int = SAMPLES,
     seed: int = 0,
     walk: int | None = None,
     budget: float = BUDGET,
     **options: Unpack[Options],
 ) -> list[SweepRow]:
-    """Measures the tables as bytes, as nibbles, with value ranges, and with each of `factors` entries merged."""
+    """Measures the tables as bytes, as nibbles, with value ranges, and with each of `factors` entries merged.
+
+    By default it solves 100 `boards`. Beyond 16 cells it needs their number, or a `walk`.
+    """
     study = {"factors": factors, "boards": boards, "samples": samples, "walk": walk, "budget": budget}
     rows = _native.sweep(_engine(options, seed), study)
     return [SweepRow(encoding, size, _quality(values), _cost(search)) for encoding, size, values, search in rows]

@@ -24,6 +24,11 @@ impl MemoryBudget {
         Self { taken: self.taken.saturating_add(bytes), ..self }
     }
 
+    /// What is left if `bytes` of what is held do not count.
+    pub fn freeing(self, bytes: u64) -> Self {
+        Self { taken: self.taken.saturating_sub(bytes), ..self }
+    }
+
     /// The same budget, with no more than `bytes` left.
     pub fn at_most(self, bytes: u64) -> Self {
         Self { limit: Some(self.limit.unwrap_or(u64::MAX).min(self.taken.saturating_add(bytes))), ..self }

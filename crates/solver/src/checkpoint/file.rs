@@ -51,6 +51,14 @@ pub(crate) enum Urgency {
     WhenDue,
 }
 
+/// Takes the checkpoints of one board's search.
+#[derive(Clone, Copy)]
+pub(crate) struct Saver<'a> {
+    /// How often a long search is to save.
+    pub interval: Duration,
+    pub save: &'a (dyn Fn(Checkpoint, Urgency) + Sync),
+}
+
 /// One board's line.
 #[derive(Clone, Copy)]
 pub(crate) struct CheckpointSlot<'a> {

@@ -4,5 +4,5 @@ mod migration;
 mod state;
 
 pub use self::file::CheckpointFile;
-pub(crate) use self::file::{CheckpointSlot, Urgency};
-pub(crate) use self::state::{Checkpoint, State, VERSION};
+pub(crate) use self::file::{CheckpointSlot, Saver, Urgency};
+pub(crate) use self::state::Checkpoint;

@@ -3,11 +3,11 @@ use std::time::Duration;
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
-use slidepdb_puzzle::Board;
+use slidepdb_puzzle::{Board, Metric, Objective, Tile};
 
 use crate::SolveError;
 use crate::kernel::table_sum::SumName;
-use crate::pass::IterationPlan;
+use crate::pass::{IterationPlan, Prefix};
 use crate::sampling::Fit;
 
 /// Lines of earlier versions are [migrated](super::migration) when their file is opened.
@@ -15,12 +15,9 @@ pub(crate) const VERSION: u32 = 3;
 
 /// One board's search, finished or not. It is written and read as one line of text. Its bound is believed, so it is
 /// kept under a checksum.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Checkpoint(pub Box<State>);
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct State {
+pub(crate) struct Checkpoint {
     pub version: u32,
     pub start: String,
     pub goal: String,
@@ -36,27 +33,47 @@ pub(crate) struct State {
     pub fit: Option<(Fit, [Vec<SumName>; 2])>,
     /// The algorithm that found `moves`.
     pub method: Option<String>,
+    /// Whether moves count in the multi-tile metric.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub multi_tile: bool,
+    /// The tiles that a partial goal does not list.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub free_tiles: Vec<Tile>,
+    /// The bound of the generic IDA*'s iteration under way, and the path before which that has searched everything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub searched_to: Option<(usize, Prefix)>,
+    /// The searches of the whole goals that a partial goal consists of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub completions: Vec<Self>,
 }
 
 impl Checkpoint {
-    /// Whether it is the search from `board` to `goal`.
-    pub fn is_for(&self, board: &Board, goal: &Board) -> bool {
-        self.0.start == board.identity() && self.0.goal == goal.identity()
+    /// The checkpoint of a search that has not begun.
+    pub fn new(start: &Board, objective: &Objective) -> Self {
+        Self {
+            version: VERSION,
+            start: start.identity(),
+            goal: objective.goal().identity(),
+            multi_tile: objective.metric() == Metric::Multi,
+            free_tiles: objective.free_tiles().to_vec(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_for(&self, start: &Board, objective: &Objective) -> bool {
+        let new = Self::new(start, objective);
+        (&self.start, &self.goal, self.multi_tile, &self.free_tiles)
+            == (&new.start, &new.goal, new.multi_tile, &new.free_tiles)
     }
 
     pub fn expanded(&self) -> u64 {
-        self.0.iterations.iter().map(|&(_, _, expanded, _)| expanded).sum()
-    }
-
-    /// The estimates of the iteration under way, if there is one.
-    pub fn sum_names(&self) -> Option<&[Vec<SumName>; 2]> {
-        self.0.round.as_ref().map(|(_, sums)| sums)
+        self.iterations.iter().map(|&(_, _, expanded, _)| expanded).sum()
     }
 }
 
 impl fmt::Display for Checkpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&serde_json::to_string(&self.0).map_err(|_| fmt::Error)?)
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -64,7 +81,7 @@ impl FromStr for Checkpoint {
     type Err = SolveError;
 
     fn from_str(text: &str) -> Result<Self, SolveError> {
-        let state = serde_json::from_str(text).ok().filter(|state: &State| state.version == VERSION);
-        state.map(|state| Self(Box::new(state))).ok_or(SolveError::Checkpoint("is damaged, or of a later version"))
+        let state = serde_json::from_str(text).ok().filter(|state: &Self| state.version == VERSION);
+        state.ok_or(SolveError::Checkpoint("is damaged, or of a later version"))
     }
 }

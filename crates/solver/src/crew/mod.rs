@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use self::queue::TaskQueue;
 pub(crate) use self::task::{BoardEnd, Job, Report, Returned, Task};
-pub(crate) use self::unit::{Unit, UnitOutcome};
+pub(crate) use self::unit::{Unit, UnitResult};
 use crate::SolveError;
 
 /// How long the number of a crew's slots is believed.
@@ -46,7 +46,7 @@ pub type CrewError = Box<dyn std::error::Error + Send + Sync>;
 /// let crew = SameThread(Worker::new(Options::default()), RefCell::default());
 /// let (boards, goal) = (["724/506/831".parse()?, "120/345/678".parse()?], "012/345/678".parse()?);
 /// let mut lengths = Vec::new();
-/// Solver::new(Options::default()).solve_batch(Batch::new(&boards, &goal).crew(Some(&crew)), &Silent, |solution| {
+/// Solver::new(Options::default()).solve_batch(Batch::new(&boards, &goal).crew(Some(&crew)), &Silent, &mut |solution| {
 ///     lengths.push(solution.ok().and_then(|solution| solution.length()));
 ///     true
 /// })?;

@@ -2,7 +2,7 @@
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-use super::unit::{Unit, UnitOutcome};
+use super::unit::{Unit, UnitResult};
 use crate::SolveError;
 use crate::checkpoint::Checkpoint;
 
@@ -20,9 +20,9 @@ pub(crate) struct Task {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Job {
     /// Searches one board after another until `budget` expansions are spent, each as far as its iterations are foreseen
-    /// to expand fewer than `ceiling`. Each comes with its goal, and with its state if it has been paused.
+    /// to expand fewer than `ceiling`.
     Boards {
-        boards: Vec<(String, String, Option<Checkpoint>)>,
+        boards: Vec<Checkpoint>,
         budget: u64,
         ceiling: u64,
     },
@@ -40,7 +40,7 @@ pub(crate) struct Report {
 pub(crate) enum Returned {
     /// The state of each of the task's first few boards.
     Boards(Vec<(Checkpoint, BoardEnd)>),
-    Unit(UnitOutcome),
+    Unit(UnitResult),
 }
 
 /// Why a worker has ended the search of a board.

@@ -29,7 +29,7 @@ pub(crate) struct Unit {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct UnitOutcome {
+pub(crate) struct UnitResult {
     pub counts: Counts,
     /// The shortest solution met, from the plan's side.
     pub solution: Option<Prefix>,
@@ -41,13 +41,13 @@ pub(crate) struct UnitOutcome {
 
 impl Unit {
     /// Searches below the unit's prefixes, up to the first solution. `monitor` must stop at twice the budget.
-    pub fn run<K: Kernel>(&self, endpoints: &Endpoints, kernel: &K, monitor: &LimitMonitor<'_>) -> UnitOutcome {
-        let (whole, mut result) = (self.plan.pass(endpoints, kernel.space()), UnitOutcome::default());
+    pub fn run<K: Kernel>(&self, endpoints: &Endpoints, kernel: &K, monitor: &LimitMonitor<'_>) -> UnitResult {
+        let (whole, mut result) = (self.plan.pass(endpoints, kernel.space()), UnitResult::default());
         let same_depth = self.prefixes.chunk_by(|a, b| a.depth() == b.depth());
         for group in same_depth.flat_map(|prefixes| prefixes.chunks(LARGEST_GROUP)) {
             let mut pass = whole.clone();
-            pass.limits.trail = Trail::new(group[0].depth(), MOVES);
-            let mut replayer = PrefixReplayer::new(kernel, &pass.limits);
+            pass.cutoffs.trail = Trail::new(group[0].depth(), MOVES);
+            let mut replayer = PrefixReplayer::new(kernel, &pass.cutoffs);
             let nodes =
                 group.iter().zip(0..).filter_map(|(prefix, number)| replayer.node(prefix, number << (2 * MOVES)));
             let outcome = pass.run(kernel, Work::undivided(nodes.collect()), monitor);

@@ -1,4 +1,6 @@
 //! Kernels expand a batch of nodes at a time, so that many table lookups are in flight at once.
+pub(crate) mod lines;
+pub(crate) mod lookup;
 mod packed;
 pub(crate) mod pruning;
 mod ranked;
@@ -15,7 +17,7 @@ pub(crate) use words::{
     BackEnd, CachedTerms, TermWords, WordCache, WordOrigin, WordSource, WordsKernel, words_can_hold,
 };
 
-use self::space::{Limits, SearchSpace, best_estimate};
+use self::space::{Cutoffs, SearchSpace, best_estimate};
 
 /// The most parents in a batch of the kernels whose blocks are single nodes.
 const BATCH: usize = 64;
@@ -107,7 +109,7 @@ impl<N: Node> Pool<N> for NodePool<N> {
 pub(crate) struct Expansion {
     /// The children that move pruning allowed.
     pub generated: usize,
-    /// The blocks of those of them that are within the limits.
+    /// The blocks of those of them that are within the cutoffs.
     pub kept: usize,
 }
 
@@ -126,10 +128,10 @@ pub(crate) trait Kernel: Sync {
 
     /// Expands a batch, the blocks `parents`. The children that are kept end up in the blocks `free[..kept]`, in their
     /// parents' order. `free` names [`BLOCKS_PER_PARENT`] unused blocks for each of `parents`.
-    fn expand(&self, limits: &Limits, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion;
+    fn expand(&self, cutoffs: &Cutoffs, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion;
 }
 
-/// How many nodes a frontier or a beam may have in `memory` bytes, with their children, duplicates and links.
+/// How many nodes a frontier or a sample may have in `memory` bytes, with their children, duplicates and links.
 pub(crate) fn nodes_within<K: Kernel>(memory: u64) -> usize {
     (memory / (10 * size_of::<K::Node>()) as u64) as usize
 }

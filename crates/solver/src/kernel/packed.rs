@@ -8,7 +8,7 @@ use slidepdb_puzzle::Direction;
 
 use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, prefetch};
 use crate::kernel::pruning::Automaton;
-use crate::kernel::space::{Limits, SearchSpace};
+use crate::kernel::space::{Cutoffs, SearchSpace};
 use crate::kernel::waste::PAST_LINE;
 
 const CELLS: usize = 16;
@@ -109,7 +109,7 @@ struct Candidate<'a> {
     orders: [u32; SUMS],
     rises: [u8; SUMS],
     /// The lookup under way: the entry's byte and bit, the bit that would mean a fall, and the
-    /// parent's strain: 1 if a rise cuts the child, and 2 if the limits have fallen below the parent already.
+    /// parent's strain: 1 if a rise cuts the child, and 2 if the cutoffs have fallen below the parent already.
     byte: &'a u8,
     bit: u8,
     falling: u8,
@@ -191,7 +191,7 @@ impl<'a> PackedKernel<'a> {
 
     /// Works out the child's entry in `sum`, and asks for it.
     #[inline(always)]
-    fn locate(&self, sum: usize, limits: &Limits, parent: &PackedNode, child: &mut Candidate<'a>) {
+    fn locate(&self, sum: usize, cutoffs: &Cutoffs, parent: &PackedNode, child: &mut Candidate<'a>) {
         let (role, term, slide) = self.parts(sum, child);
         let placed = &parent.terms[term];
         let passed = usize::from((placed.slots >> (slide.between.0 % 64)) as u16 & slide.between.1);
@@ -201,17 +201,17 @@ impl<'a> PackedKernel<'a> {
         let entry = node * role.strides.0 as usize + order as usize * role.strides.1 as usize;
         (child.orders[sum], child.byte, child.bit) = (order, &role.bytes[entry / 8], entry as u8);
         child.falling = placed.value.wrapping_sub(1) >> 1;
-        child.strain =
-            u8::from(parent.detours[sum] >= limits.detours[sum]) + u8::from(parent.detours[sum] > limits.detours[sum]);
+        child.strain = u8::from(parent.detours[sum] >= cutoffs.detours[sum])
+            + u8::from(parent.detours[sum] > cutoffs.detours[sum]);
         prefetch(child.byte);
     }
 
     #[inline(always)]
-    fn make(&self, limits: &Limits, parent: &PackedNode, child: &Candidate<'a>, node: &mut PackedNode) {
+    fn make(&self, cutoffs: &Cutoffs, parent: &PackedNode, child: &Candidate<'a>, node: &mut PackedNode) {
         let (direction, target) = (usize::from(child.slide % 4), self.targets[usize::from(child.slide) % (4 * CELLS)]);
         *node = *parent;
         (node.tiles[usize::from(parent.blank) % CELLS], node.tiles[usize::from(target) % CELLS]) = (child.tile, 0);
-        node.trail = parent.trail + limits.trail.step(parent.depth(), direction);
+        node.trail = parent.trail + cutoffs.trail.step(parent.depth(), direction);
         node.state = self.space.automaton.next(parent.state)[direction];
         (node.depth, node.blank) = (parent.depth + 1, target);
         for sum in 0..SUMS {
@@ -259,12 +259,12 @@ impl Kernel for PackedKernel<'_> {
         NodePool { nodes: Vec::new(), filler: self.root }
     }
 
-    fn expand(&self, limits: &Limits, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion {
-        expand(self, limits, &mut pool.nodes, parents, free)
+    fn expand(&self, cutoffs: &Cutoffs, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion {
+        expand(self, cutoffs, &mut pool.nodes, parents, free)
     }
 }
 
-/// Reads the entries of the children that are `alive` in `sum`, and keeps those within the limits.
+/// Reads the entries of the children that are `alive` in `sum`, and keeps those within the cutoffs.
 #[inline(always)]
 fn sift<'s>(
     sum: usize,
@@ -283,7 +283,13 @@ fn sift<'s>(
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn expand(kernel: &PackedKernel, limits: &Limits, pool: &mut [PackedNode], parents: &[u32], free: &[u32]) -> Expansion {
+fn expand(
+    kernel: &PackedKernel,
+    cutoffs: &Cutoffs,
+    pool: &mut [PackedNode],
+    parents: &[u32],
+    free: &[u32],
+) -> Expansion {
     let mut masks = [0; BATCH];
     for (mask, &parent) in masks.iter_mut().zip(parents) {
         *mask = Automaton::allowed_bits(pool[parent as usize].state);
@@ -296,21 +302,21 @@ fn expand(kernel: &PackedKernel, limits: &Limits, pool: &mut [PackedNode], paren
         let tile = node.tiles[usize::from(kernel.targets[usize::from(slide) % (4 * CELLS)]) % CELLS];
         let (orders, rises) = Default::default();
         let mut child = Candidate { parent, slide, tile, orders, rises, byte: &0, bit: 0, falling: 0, strain: 0 };
-        kernel.locate(0, limits, node, &mut child);
+        kernel.locate(0, cutoffs, node, &mut child);
         children.push(child);
     }
     let (mut first, mut second) = ([0; 4 * BATCH], [0; 4 * BATCH]);
     let alive = sift(0, &mut children, (0..moves.len).map(|index| index as u8), &mut first);
     for &index in alive {
         let child = &mut children[usize::from(index)];
-        kernel.locate(1, limits, &pool[child.parent as usize], child);
+        kernel.locate(1, cutoffs, &pool[child.parent as usize], child);
     }
     let alive = sift(1, &mut children, alive.iter().copied(), &mut second);
     for (&index, &node) in alive.iter().zip(free) {
         let child = &children[usize::from(index)];
         let [parent, node] =
             pool.get_disjoint_mut([child.parent as usize, node as usize]).expect("a free node is no parent");
-        kernel.make(limits, parent, child, node);
+        kernel.make(cutoffs, parent, child, node);
     }
     Expansion { generated: moves.len, kept: alive.len() }
 }

@@ -9,7 +9,7 @@ use slidepdb_puzzle::{Direction, Size};
 
 use super::{BATCH, Expansion, Kernel, MoveList, Node, NodePool, PADDED, prefetch};
 use crate::kernel::pruning::Automaton;
-use crate::kernel::space::{Limits, SearchSpace};
+use crate::kernel::space::{Cutoffs, SearchSpace};
 use crate::kernel::table_sum::Term;
 use crate::kernel::waste::Borders;
 
@@ -257,7 +257,7 @@ impl<'a, const SUMS: usize, const TERMS: usize> RankedKernel<'a, SUMS, TERMS> {
     #[inline(always)]
     fn make(
         &self,
-        limits: &Limits,
+        cutoffs: &Cutoffs,
         parent: &RankedNode<SUMS, TERMS>,
         child: &Candidate<SUMS>,
         node: &mut RankedNode<SUMS, TERMS>,
@@ -267,7 +267,7 @@ impl<'a, const SUMS: usize, const TERMS: usize> RankedKernel<'a, SUMS, TERMS> {
         node.tiles = parent.tiles;
         node.tiles[usize::from(child.to) % PADDED] = child.tile;
         node.tiles[usize::from(child.from) % PADDED] = 0;
-        node.trail = parent.trail + limits.trail.step(parent.depth(), direction);
+        node.trail = parent.trail + cutoffs.trail.step(parent.depth(), direction);
         node.state = self.space.automaton.next(parent.state)[direction];
         (node.depth, node.blank, node.detours) = (parent.depth + 1, child.from, child.detours);
         node.waste = self.space.waste.marked(child.waste, parent.depth() + 1);
@@ -298,15 +298,15 @@ impl<const SUMS: usize, const TERMS: usize> Kernel for RankedKernel<'_, SUMS, TE
         NodePool { nodes: Vec::new(), filler: self.root }
     }
 
-    fn expand(&self, limits: &Limits, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion {
-        expand(self, limits, &mut pool.nodes, parents, free)
+    fn expand(&self, cutoffs: &Cutoffs, pool: &mut Self::Pool, parents: &[u32], free: &[u32]) -> Expansion {
+        expand(self, cutoffs, &mut pool.nodes, parents, free)
     }
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn expand<const SUMS: usize, const TERMS: usize>(
     kernel: &RankedKernel<SUMS, TERMS>,
-    limits: &Limits,
+    cutoffs: &Cutoffs,
     pool: &mut [RankedNode<SUMS, TERMS>],
     parents: &[u32],
     free: &[u32],
@@ -357,13 +357,13 @@ fn expand<const SUMS: usize, const TERMS: usize>(
             let child = &mut children[usize::from(index)];
             let detours = if sum < child.sums.into() { (roles.sign * kernel.read(sum, child) + 1) >> 1 } else { 0 };
             child.detours[sum] = child.detours[sum].wrapping_add(detours as i16);
-            *within = child.detours[sum] <= limits.detours[sum];
+            *within = child.detours[sum] <= cutoffs.detours[sum];
             let depth = || pool[child.parent as usize].depth() + 1;
             if space.has_waste() {
                 child.waste += detours * i32::from(space.waste.detours[sum][usize::from(child.tile) % PADDED]);
-                *within &= child.waste <= limits.most_waste(space, depth());
+                *within &= child.waste <= cutoffs.most_waste(space, depth());
             } else if space.is_weighted {
-                *within &= i32::from(child.detours[sum]) <= limits.ramp.at(depth());
+                *within &= i32::from(child.detours[sum]) <= cutoffs.ramp.at(depth());
             }
         }
         for (place, &within) in within[..std::mem::take(&mut kept)].iter().enumerate() {
@@ -375,7 +375,7 @@ fn expand<const SUMS: usize, const TERMS: usize>(
         let child = &children[usize::from(index)];
         let [parent, node] =
             pool.get_disjoint_mut([child.parent as usize, node as usize]).expect("a free node is no parent");
-        kernel.make(limits, parent, child, node);
+        kernel.make(cutoffs, parent, child, node);
     }
     Expansion { generated: moves.len, kept }
 }

@@ -1,4 +1,4 @@
-//! The tree that a search from one end of a board's solution explores, and the limits that cut it.
+//! The tree that a search from one end of a board's solution explores, and the cutoffs that cut it.
 use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Board, Direction};
 
@@ -46,7 +46,7 @@ pub(crate) struct SearchSpace<'a> {
     pub behind: &'a [Estimate],
     pub automaton: &'a Automaton,
     pub waste: &'a MoveWaste,
-    /// Whether the limits have a [`Ramp`]. Not every kernel can keep to that.
+    /// Whether the cutoffs have a [`Ramp`]. Not every kernel can keep to that.
     pub is_weighted: bool,
 }
 
@@ -138,7 +138,7 @@ pub(crate) const NO_CAP: i32 = 1 << 24;
 
 /// Which children a kernel keeps, and what it records of their paths.
 #[derive(Clone)]
-pub(crate) struct Limits {
+pub(crate) struct Cutoffs {
     pub bound: usize,
     /// The most detours in each sum.
     pub detours: [i16; MAX_SUMS],
@@ -149,13 +149,13 @@ pub(crate) struct Limits {
     pub trail: Trail,
 }
 
-impl Limits {
+impl Cutoffs {
     /// Keeps what may lie on a solution of at most `bound` moves.
     pub fn new(space: &SearchSpace<'_>, bound: usize) -> Self {
         let trail = Trail::new(0, TRAIL_MOVES);
-        let mut limits = Self { bound, detours: [i16::MAX; MAX_SUMS], cap: NO_CAP, ramp: Ramp::NONE, trail };
-        limits.lower_bound_to(space, bound);
-        limits
+        let mut cutoffs = Self { bound, detours: [i16::MAX; MAX_SUMS], cap: NO_CAP, ramp: Ramp::NONE, trail };
+        cutoffs.lower_bound_to(space, bound);
+        cutoffs
     }
 
     /// The most waste of a node at `depth`. The node that reaches the line is not capped: the other side's pass may

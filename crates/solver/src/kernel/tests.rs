@@ -1,19 +1,16 @@
 //! Every kernel and back end against a recursive search that looks each value up afresh.
 use std::io::Write;
 
-use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
-use slidepdb_runtime::Silent;
+use slidepdb_runtime::MemoryBudget;
 
 use super::{Kernel, WordsKernel, with_kernel};
+use crate::KernelChoice;
 use crate::kernel::pruning::{Pruning, REFUSED};
-use crate::kernel::space::{Estimate, Limits, Ramp, SearchSpace, best_estimate};
-use crate::kernel::table_sum::TableSum;
+use crate::kernel::space::{Cutoffs, Estimate, Ramp, SearchSpace, best_estimate};
 use crate::kernel::waste::UNIT;
 use crate::pass::{Counts, Endpoints, LimitMonitor, Pass, PassPlan, Potential, Side, Split, Work};
-use crate::search::Search;
-use crate::tables::{SumPlan, TableCache};
-use crate::{KernelChoice, Options};
+use crate::tables::TableCache;
 
 /// A choice for each kernel and back end. It says so if this processor cannot test its vector back end.
 #[allow(clippy::explicit_write)]
@@ -31,16 +28,6 @@ fn choices() -> Vec<KernelChoice> {
         writeln!(std::io::stderr(), "skipped: this processor has no {back_end}").unwrap();
     }
     choices
-}
-
-/// The sums of `partitions` of `goal`, laid over `end`, in the form that `choice` reads.
-fn sums(cache: &mut TableCache, choice: KernelChoice, partitions: &[&str], [goal, end]: [&Board; 2]) -> Vec<TableSum> {
-    let plan = |lists: &&str| SumPlan::all(&Partition::parse(goal, lists).unwrap().into(), end).unwrap().remove(0);
-    let mut sums = cache.open(&partitions.iter().map(plan).collect::<Vec<_>>(), &Silent).unwrap();
-    if choice != KernelChoice::Ranked {
-        cache.add_words(sums.iter_mut().flat_map(|sum| &mut sum.terms).collect(), 0).unwrap();
-    }
-    sums
 }
 
 fn value(estimate: &Estimate, board: &Board) -> i32 {
@@ -119,17 +106,15 @@ fn split_passes_count_what_a_recursive_search_counts() {
     ] {
         let goal = Goal::First.board(size.parse().unwrap()).unwrap();
         let pruning = Pruning::new(goal.size(), 8);
-        let mut caches: Vec<_> =
-            choices().into_iter().map(|choice| (choice, TableCache::new(&Options::default().kernel(choice)))).collect();
+        let caches: Vec<_> =
+            choices().into_iter().map(|choice| (choice, TableCache::new(None, MemoryBudget::default()))).collect();
         for _ in 0..6 {
             let start = random.walk(&goal, 60);
-            let with = |(choice, cache): &mut (KernelChoice, TableCache)| {
-                let [to_goal, to_start] = [&goal, &start].map(|end| sums(cache, *choice, &partitions, [&goal, end]));
-                let mut search = Search::new(&start, &goal);
-                search.set_sums([&to_goal, &to_start]).unwrap();
-                (*choice, search.endpoints)
+            let with = |(choice, cache): &(KernelChoice, TableCache)| {
+                let [to_goal, to_start] = [&goal, &start].map(|end| cache.sums(*choice, &partitions, [&goal, end]));
+                (*choice, Endpoints::new(&start, &goal, [&to_goal, &to_start]).unwrap())
             };
-            let all: Vec<_> = caches.iter_mut().map(with).collect();
+            let all: Vec<_> = caches.iter().map(with).collect();
             let (ranked, potential) = (&all[0].1, Potential::random(&all[0].1, &mut random));
             let bound = ranked.estimates.iter().map(|estimates| best_estimate(estimates)).max().unwrap() + 6;
             let [at_start, at_goal] = [&start, &goal].map(|end| height(&potential, ranked, end));
@@ -190,18 +175,17 @@ fn weighted_passes_count_what_a_recursive_search_counts() {
         [&["1-4/5-8/9-11"][..], &["1-6/7-11", "1-3/4-9"], &["1-6/7-11", "1-3/4-9", "1,4,5,8/2,3,6,7/9-11"]]
     {
         for choice in choices() {
-            let sums = sums(&mut TableCache::new(&Options::default().kernel(choice)), choice, partitions, [&goal; 2]);
-            let mut search = Search::new(&start, &goal);
-            search.set_sums([&sums, &[]]).unwrap();
-            let space = SearchSpace { is_weighted: true, ..search.endpoints.space(Side::Forward, &pruning) };
+            let sums = TableCache::new(None, MemoryBudget::default()).sums(choice, partitions, [&goal; 2]);
+            let endpoints = Endpoints::new(&start, &goal, [&sums, &[]]).unwrap();
+            let space = SearchSpace { is_weighted: true, ..endpoints.space(Side::Forward, &pruning) };
             let estimate = best_estimate(space.ahead);
             // A length has the parity of the estimate.
             for (weight, divisor, length) in
                 [(1.0, 128, estimate + 6), (1.2, 107, estimate + 4), (1.28, 100, estimate + 4)]
             {
                 let bound = crate::options::longest_within(Some(weight), length);
-                let limits = Limits { ramp: Ramp::weighted(weight, estimate, length), ..Limits::new(&space, bound) };
-                let pass = Pass { exhaustive: true, ..Pass::new(limits, 0) };
+                let cutoffs = Cutoffs { ramp: Ramp::weighted(weight, estimate, length), ..Cutoffs::new(&space, bound) };
+                let pass = Pass { exhaustive: true, ..Pass::new(cutoffs, 0) };
                 let expanded = with_kernel!(space, bound, |kernel| {
                     pass.run(kernel, Work::new(&[kernel.root()]), &LimitMonitor::unlimited()).counts.expanded
                 });

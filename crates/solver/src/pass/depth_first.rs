@@ -1,4 +1,4 @@
-//! One depth-first pass over everything within some limits, on one thread or many.
+//! One depth-first pass over everything within some cutoffs, on one thread or many.
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -9,7 +9,7 @@ use slidepdb_runtime::lock;
 use super::monitor::LimitMonitor;
 use super::prefix::{Prefix, PrefixReplayer};
 use super::stack::{Counts, Stack};
-use crate::kernel::space::{Limits, TRAIL_MOVES, Trail};
+use crate::kernel::space::{Cutoffs, TRAIL_MOVES, Trail};
 use crate::kernel::{Kernel, Node};
 
 /// The batches between two looks at the clock and at the other threads.
@@ -17,7 +17,7 @@ const SLICE: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Pass {
-    pub limits: Limits,
+    pub cutoffs: Cutoffs,
     /// No solution is shorter, so after one of this length nothing is left to search.
     pub shortest: usize,
     /// Whether it goes on to the end. Otherwise the first solution ends it.
@@ -59,15 +59,15 @@ impl<N: Node> Work<N> {
     }
 }
 
-pub(crate) struct Outcome<N> {
+pub(crate) struct PassResult<N> {
     pub counts: Counts,
     /// The length of the shortest solutions met, and their trails: all of them in an exhaustive pass.
     pub targets: Option<(usize, BTreeSet<u64>)>,
-    /// What is left if the pass has ended early. Outside that, it has missed no shorter solution within its limits.
+    /// What is left if the pass has ended early. Outside that, it has missed no shorter solution within its cutoffs.
     pub unfinished: Work<N>,
 }
 
-impl<N: Node> Outcome<N> {
+impl<N: Node> PassResult<N> {
     /// The first moves of the shortest solutions met, where trails were recorded from `start` on.
     pub fn ways_below(&self, start: &Prefix) -> impl Iterator<Item = Prefix> {
         let targets = self.targets.iter().flat_map(|(length, trails)| trails.iter().map(|&trail| (*length, trail)));
@@ -92,7 +92,7 @@ struct Shared<N> {
 
 struct State<N> {
     /// The outcome so far. Its unfinished work grows when busy threads give nodes up for waiting ones.
-    outcome: Outcome<N>,
+    outcome: PassResult<N>,
     busy: usize,
     waiting: usize,
 }
@@ -138,12 +138,12 @@ impl<N> Drop for EndOnPanic<'_, N> {
 }
 
 impl Pass {
-    pub fn new(limits: Limits, shortest: usize) -> Self {
-        Self { limits, shortest, exhaustive: false, threads: 1, width: usize::MAX }
+    pub fn new(cutoffs: Cutoffs, shortest: usize) -> Self {
+        Self { cutoffs, shortest, exhaustive: false, threads: 1, width: usize::MAX }
     }
 
-    pub fn run<K: Kernel>(&self, kernel: &K, work: Work<K::Node>, monitor: &LimitMonitor<'_>) -> Outcome<K::Node> {
-        let outcome = Outcome { counts: Counts::default(), targets: None, unfinished: work };
+    pub fn run<K: Kernel>(&self, kernel: &K, work: Work<K::Node>, monitor: &LimitMonitor<'_>) -> PassResult<K::Node> {
+        let outcome = PassResult { counts: Counts::default(), targets: None, unfinished: work };
         let shared = Shared {
             state: Mutex::new(State { outcome, busy: 0, waiting: 0 }),
             changed: Condvar::new(),
@@ -190,7 +190,7 @@ impl Pass {
     fn slice<K: Kernel>(&self, stack: &mut Stack<'_, K>, shared: &Shared<K::Node>, most: u64) {
         let before = stack.counts.expanded;
         for _ in 0..SLICE {
-            let children = stack.expand_top(&self.limits, self.width);
+            let children = stack.expand_top(&self.cutoffs, self.width);
             let met =
                 stack.targets_among(children, self.shortest).inspect(|target| self.record(shared, target)).count();
             if met > 0 || stack.len() == 0 || stack.counts.expanded - before >= most {
@@ -219,15 +219,15 @@ pub(crate) fn solutions<K: Kernel>(
     most: usize,
 ) -> Vec<Vec<Direction>> {
     let mut again = Pass { threads: 1, shortest: length, ..pass.clone() };
-    again.limits.lower_bound_to(kernel.space(), length);
-    let (mut replayer, mut found) = (PrefixReplayer::new(kernel, &again.limits), Vec::new());
+    again.cutoffs.lower_bound_to(kernel.space(), length);
+    let (mut replayer, mut found) = (PrefixReplayer::new(kernel, &again.cutoffs), Vec::new());
     while let Some(prefix) = open.pop().filter(|_| found.len() < most) {
         if prefix.depth() == length {
             found.push(prefix.into());
             continue;
         }
         let node = replayer.node(&prefix, 0).expect("the pass came this way");
-        again.limits.trail = Trail::new(prefix.depth(), TRAIL_MOVES);
+        again.cutoffs.trail = Trail::new(prefix.depth(), TRAIL_MOVES);
         open.extend(again.run(kernel, Work::new(&[node]), &LimitMonitor::unlimited()).ways_below(&prefix));
     }
     found

@@ -1,10 +1,11 @@
 //! The two ends of a board's solution, and the estimates between them.
 use serde::{Deserialize, Serialize};
+use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Board, Direction};
 
 use crate::kernel::pruning::Pruning;
 use crate::kernel::space::{Estimate, SearchSpace};
-use crate::kernel::table_sum::{TableSum, Term};
+use crate::kernel::table_sum::{SumName, TableSum, Term};
 use crate::kernel::waste::{Borders, MoveWaste};
 
 /// Which end a search starts from.
@@ -32,6 +33,18 @@ pub(crate) struct Endpoints {
 }
 
 impl Endpoints {
+    /// The two ends, with these sums to the goal and to the start.
+    pub fn new(start: &Board, goal: &Board, [to_goal, to_start]: [&[TableSum]; 2]) -> Result<Self, Error> {
+        let estimates = |sums: &[TableSum], other_end| {
+            sums.iter().map(|sum| Estimate::new(sum.clone(), other_end)).collect::<Result<_, _>>()
+        };
+        Ok(Self {
+            start: start.clone(),
+            goal: goal.clone(),
+            estimates: [estimates(to_goal, start)?, estimates(to_start, goal)?],
+        })
+    }
+
     pub fn is_split(&self) -> bool {
         !self.estimates[Side::Backward as usize].is_empty()
     }
@@ -49,6 +62,13 @@ impl Endpoints {
     /// The sums that lie ahead of `side`.
     pub fn sums(&self, side: Side) -> Vec<TableSum> {
         self.estimates[side as usize].iter().map(|estimate| estimate.sum.clone()).collect()
+    }
+
+    /// The names of the sums ahead of each side.
+    pub fn sum_names(&self) -> [Vec<SumName>; 2] {
+        let term_name = |term: &Term| (term.table.spec().identity(), term.view.tiles().to_vec());
+        let sum_name = |estimate: &Estimate| estimate.sum.terms.iter().map(term_name).collect();
+        self.estimates.each_ref().map(|estimates| estimates.iter().map(sum_name).collect())
     }
 
     /// The terms to the goal and then those to the start, each with its sum's number and its value at the other end.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::endpoints::Side;
 use super::stack::{Counts, Stack};
-use crate::kernel::space::{Limits, TRAIL_MOVES};
+use crate::kernel::space::{Cutoffs, TRAIL_MOVES};
 use crate::kernel::{Kernel, Node};
 
 /// The nodes of the first depth that has `wanted` of them, least waste first. It stays above the depth `shortest`, so
@@ -15,7 +15,7 @@ use crate::kernel::{Kernel, Node};
 pub(crate) fn frontier<K: Kernel>(
     kernel: &K,
     side: Side,
-    limits: &Limits,
+    cutoffs: &Cutoffs,
     shortest: usize,
     wanted: usize,
 ) -> (Vec<K::Node>, Counts) {
@@ -27,7 +27,7 @@ pub(crate) fn frontier<K: Kernel>(
         }
         let mut next: Vec<K::Node> = Vec::with_capacity(3 * layer.len());
         places.clear();
-        stack.for_each_child(limits, &layer, |child| match places.entry(child.key()) {
+        stack.for_each_child(cutoffs, &layer, |child| match places.entry(child.key()) {
             Entry::Vacant(place) => {
                 place.insert(next.len() as u32);
                 next.push(*child);

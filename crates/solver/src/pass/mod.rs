@@ -1,20 +1,21 @@
-//! Traversals of one search space with one kernel: depth first, breadth first at the top, and by a beam.
-mod beam;
+//! Traversals of one search space with one kernel: depth first, and breadth first at the top.
+mod claims;
 mod depth_first;
 mod endpoints;
 mod frontier;
+mod lines;
 mod monitor;
 mod plan;
 mod potential;
 mod prefix;
 mod stack;
 
-pub(crate) use self::beam::beam;
+pub(crate) use self::claims::{Ended, Share, on_threads};
 pub(crate) use self::depth_first::{Pass, Work, solutions};
 pub(crate) use self::endpoints::{Endpoints, Side};
 pub(crate) use self::frontier::frontier;
-pub(crate) use self::monitor::Counter;
-pub use self::monitor::{Forecast, LimitMonitor};
+pub(crate) use self::lines::search_lines;
+pub(crate) use self::monitor::{Forecast, LimitMonitor};
 pub(crate) use self::plan::{IterationPlan, PassPlan, Split, with_kernel_for};
 pub(crate) use self::potential::Potential;
 pub(crate) use self::prefix::{Prefix, PrefixReplayer};

@@ -8,7 +8,7 @@ use super::potential::Potential;
 use super::prefix::Prefix;
 use crate::SolveError;
 use crate::kernel::pruning::Pruning;
-use crate::kernel::space::{Limits, NO_CAP, Ramp, SearchSpace, best_estimate};
+use crate::kernel::space::{Cutoffs, NO_CAP, Ramp, SearchSpace, best_estimate};
 use crate::kernel::waste::{MoveWaste, UNIT};
 
 /// How a proof is divided between the two ends.
@@ -60,8 +60,8 @@ impl PassPlan {
         let cap = self.split.as_ref().map_or(NO_CAP, |split| split.cap_of(self.side, endpoints, self.length));
         let ramp =
             self.weight.map_or(Ramp::NONE, |weight| Ramp::weighted(weight, best_estimate(space.ahead), self.length));
-        let limits = Limits { cap, ramp, ..Limits::new(space, self.bound) };
-        Pass { exhaustive: self.exhaustive, ..Pass::new(limits, self.shortest) }
+        let cutoffs = Cutoffs { cap, ramp, ..Cutoffs::new(space, self.bound) };
+        Pass { exhaustive: self.exhaustive, ..Pass::new(cutoffs, self.shortest) }
     }
 }
 

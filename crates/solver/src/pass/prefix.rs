@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use slidepdb_puzzle::Direction;
 
 use super::stack::Stack;
-use crate::kernel::space::{Limits, TRAIL_MOVES, Trail, trail_move};
+use crate::kernel::space::{Cutoffs, TRAIL_MOVES, Trail, trail_move};
 use crate::kernel::{Kernel, Node};
 
 /// A node of a pass in a form that outlives its kernel: the moves from the root. It is written in letters.
@@ -66,21 +66,21 @@ impl TryFrom<String> for Prefix {
 pub(crate) struct PrefixReplayer<'a, K: Kernel> {
     kernel: &'a K,
     stack: Stack<'a, K>,
-    /// With these limits, the child of a node without a trail has its own move for one.
-    limits: Limits,
+    /// With these cutoffs, the child of a node without a trail has its own move for one.
+    cutoffs: Cutoffs,
 }
 
 impl<'a, K: Kernel> PrefixReplayer<'a, K> {
-    pub fn new(kernel: &'a K, limits: &Limits) -> Self {
-        Self { kernel, stack: Stack::new(kernel), limits: Limits { trail: Trail::LAST_MOVE, ..limits.clone() } }
+    pub fn new(kernel: &'a K, cutoffs: &Cutoffs) -> Self {
+        Self { kernel, stack: Stack::new(kernel), cutoffs: Cutoffs { trail: Trail::LAST_MOVE, ..cutoffs.clone() } }
     }
 
-    /// The node of `prefix`, with `trail`. `None` if the limits cut the path.
+    /// The node of `prefix`, with `trail`. `None` if the cutoffs cut the path.
     pub fn node(&mut self, prefix: &Prefix, trail: u64) -> Option<K::Node> {
         let mut node = prefix.0.iter().try_fold(self.kernel.root(), |mut node, &direction| {
             let mut next = None;
             node.set_trail(0);
-            self.stack.for_each_child(&self.limits, &[node], |child| {
+            self.stack.for_each_child(&self.cutoffs, &[node], |child| {
                 if child.trail() == direction as u64 {
                     next = Some(*child);
                 }

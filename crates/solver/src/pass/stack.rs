@@ -3,7 +3,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::space::Limits;
+use crate::kernel::space::Cutoffs;
 use crate::kernel::{BLOCKS_PER_PARENT, Kernel, Node, Pool};
 
 /// How much a search did.
@@ -66,7 +66,7 @@ impl<'a, K: Kernel> Stack<'a, K> {
     /// Replaces about the top `width` nodes, or all if there are fewer, by their children. Returns the number of the
     /// children's blocks.
     #[inline]
-    pub fn expand_top(&mut self, limits: &Limits, width: usize) -> usize {
+    pub fn expand_top(&mut self, cutoffs: &Cutoffs, width: usize) -> usize {
         let (mut count, mut expanded) = (0, 0);
         while count < self.len.min(K::BATCH / self.pool.width()) && expanded < width {
             count += 1;
@@ -75,7 +75,7 @@ impl<'a, K: Kernel> Stack<'a, K> {
         self.reserve(BLOCKS_PER_PARENT * count);
         let batch = &mut self.handles[self.len - count..];
         let (parents, free) = batch.split_at(count);
-        let expansion = self.kernel.expand(limits, &mut self.pool, parents, free);
+        let expansion = self.kernel.expand(cutoffs, &mut self.pool, parents, free);
         batch[..count + expansion.kept].rotate_left(count);
         self.len = self.len - count + expansion.kept;
         self.counts += Counts { expanded: expanded as u64, generated: expansion.generated as u64 };
@@ -83,20 +83,20 @@ impl<'a, K: Kernel> Stack<'a, K> {
     }
 
     /// Adds every child of `parents` to `children`, in order. The stack must be empty, and is left so.
-    pub fn add_children(&mut self, limits: &Limits, parents: &[K::Node], children: &mut Vec<K::Node>) {
+    pub fn add_children(&mut self, cutoffs: &Cutoffs, parents: &[K::Node], children: &mut Vec<K::Node>) {
         for batch in parents.chunks(K::BATCH) {
             self.push(batch);
-            let blocks = self.expand_top(limits, K::BATCH);
+            let blocks = self.expand_top(cutoffs, K::BATCH);
             self.read_top(blocks, children);
             self.len = 0;
         }
     }
 
     /// As [`add_children`](Self::add_children), but it calls `visit` with each.
-    pub fn for_each_child(&mut self, limits: &Limits, parents: &[K::Node], mut visit: impl FnMut(&K::Node)) {
+    pub fn for_each_child(&mut self, cutoffs: &Cutoffs, parents: &[K::Node], mut visit: impl FnMut(&K::Node)) {
         let mut children = Vec::new();
         for batch in parents.chunks(K::BATCH) {
-            self.add_children(limits, batch, &mut children);
+            self.add_children(cutoffs, batch, &mut children);
             children.iter().for_each(&mut visit);
             children.clear();
         }

@@ -9,10 +9,10 @@ use slidepdb_puzzle::Random;
 
 use super::pass::PassSample;
 use crate::SolveError;
+use crate::kernel::pruning::Pruning;
 use crate::kernel::waste::{FURTHEST_LINE, UNIT};
 use crate::kernel::{Kernel, PADDED};
 use crate::pass::{Counts, Endpoints, LimitMonitor, PassPlan, Potential, Side, Split, with_kernel_for};
-use crate::search::Resources;
 
 /// The share of a move that a tile's weights have at first. Its slopes have the rest.
 const FIRST_WEIGHTS: f64 = 0.62;
@@ -120,13 +120,13 @@ impl Fit {
     }
 
     /// Runs the rounds that the passes of `plan` are worth, if they take about `foreseen` expansions. Returns a better
-    /// estimate of those, and the work of sampling. If `monitor` stops it, the next call goes on from there.
+    /// estimate of those, and the work of sampling on those `threads` and within `memory`. If `monitor` stops it, the next call goes on from there.
     pub fn refine(
         &mut self,
         endpoints: &Endpoints,
         plan: &PassPlan,
         mut foreseen: u64,
-        resources: Resources<'_>,
+        (pruning, threads, memory): (&Pruning, usize, u64),
         monitor: &LimitMonitor<'_>,
     ) -> Result<(u64, Counts), SolveError> {
         let resumed_at = self.unfinished_since.map(|_| self.rounds);
@@ -146,12 +146,12 @@ impl Fit {
             let sample = |side: Side| -> Result<_, SolveError> {
                 let plan = PassPlan { side, split: Some(split.clone()), ..plan.clone() };
                 let mut random = Random::new(seed + side as u64);
-                Ok(with_kernel_for!(plan, endpoints, resources.pruning, |kernel| {
-                    let limits = plan.pass(endpoints, kernel.space()).limits;
-                    PassSample::draw(kernel, &limits, (width, resources.memory / 2), &mut random, monitor)
+                Ok(with_kernel_for!(plan, endpoints, pruning, |kernel| {
+                    let cutoffs = plan.pass(endpoints, kernel.space()).cutoffs;
+                    PassSample::draw(kernel, &cutoffs, (width, memory / 2), &mut random, monitor)
                 }))
             };
-            let (forward, backward) = match resources.threads {
+            let (forward, backward) = match threads {
                 1 => (sample(Side::Forward), sample(Side::Backward)),
                 _ => rayon::join(|| sample(Side::Forward), || sample(Side::Backward)),
             };

@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 
 use slidepdb_puzzle::Random;
 
-use crate::kernel::space::{Limits, SearchSpace, Trail};
+use crate::kernel::space::{Cutoffs, SearchSpace, Trail};
 use crate::kernel::waste::{Borders, PAST_LINE, UNIT};
 use crate::kernel::{Kernel, Node, PADDED, nodes_within};
 use crate::pass::{Counts, LimitMonitor, Stack};
@@ -62,16 +62,17 @@ impl PassSample {
     /// a chance that follows the likely size of its subtree. If `monitor` stops it, only its work is returned.
     pub fn draw<K: Kernel>(
         kernel: &K,
-        limits: &Limits,
+        cutoffs: &Cutoffs,
         (width, memory): (usize, u64),
         random: &mut Random,
         monitor: &LimitMonitor<'_>,
     ) -> Result<Self, Counts> {
         let (space, mut stack) = (kernel.space(), Stack::new(kernel));
-        let edges_within = (memory / (4 * size_of::<Edge>() * limits.bound.max(1)) as u64) as usize;
+        let edges_within = (memory / (4 * size_of::<Edge>() * cutoffs.bound.max(1)) as u64) as usize;
         let width = width.min(nodes_within::<K>(memory / 2)).min(edges_within).max(1);
         // A parent's trail is four times its place in its layer, so a child's names its parent and its move.
-        let (limits, borders) = (Limits { trail: Trail::LAST_MOVE, ..limits.clone() }, Borders::new(space.from.size()));
+        let (cutoffs, borders) =
+            (Cutoffs { trail: Trail::LAST_MOVE, ..cutoffs.clone() }, Borders::new(space.from.size()));
         let (mut layer, mut weights) = (vec![kernel.root()], vec![1.0]);
         let (mut edges, mut nodes, mut past_line) =
             (vec![Edge { share: f64::MIN_POSITIVE, ..Edge::default() }], 1.0, 0.0);
@@ -80,14 +81,14 @@ impl PassSample {
             (Vec::new(), Vec::new(), (&*GROWTHS, &*DISCOUNTS));
         while !layer.is_empty() {
             above.push(nodes);
-            stack.add_children(&limits, &layer, &mut children);
+            stack.add_children(&cutoffs, &layer, &mut children);
             if monitor.should_stop_after(layer.len() as u64) {
                 return Err(stack.counts);
             }
             sizes.extend(children.iter().map(|child| {
                 let room = match child.waste() {
-                    PAST_LINE => UNIT * (i32::from(limits.detours[0]) - child.detours_ahead(space)),
-                    waste => limits.cap - waste,
+                    PAST_LINE => UNIT * (i32::from(cutoffs.detours[0]) - child.detours_ahead(space)),
+                    waste => cutoffs.cap - waste,
                 };
                 weights[child.trail() as usize / 4] * growths.at(room)
             }));
@@ -104,7 +105,7 @@ impl PassSample {
                     let mut share = 0.0;
                     match child.waste() {
                         PAST_LINE => past_line += weight,
-                        waste => share = weight * discounts.at(limits.cap - waste),
+                        waste => share = weight * discounts.at(cutoffs.cap - waste),
                     }
                     edges.push(Edge { parent: (first_edge + parent) as u32, share, ..edge });
                     next_layer.push_mut(*child).set_trail(4 * next_weights.len() as u64);

@@ -1,21 +1,22 @@
 //! The split search's theorem, tried on every board of 4x2 with random potentials, lines and caps. Each way to get it
 //! wrong is tried too, to show that these boards can tell.
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
-use slidepdb_runtime::Silent;
+use slidepdb_runtime::{Limits, MemoryBudget, Silent};
 
+use crate::board_state::{BoardState, Resources};
 use crate::kernel::pruning::Pruning;
-use crate::kernel::space::{Estimate, Limits, SearchSpace};
+use crate::kernel::space::{Cutoffs, SearchSpace};
 use crate::kernel::table_sum::TableSum;
 use crate::kernel::waste::{MoveWaste, UNIT};
 use crate::kernel::{Kernel, Node, with_kernel};
 use crate::pass::{Endpoints, LimitMonitor, Pass, PassPlan, Potential, Side, Split, Stack, Work, frontier};
-use crate::search::{Resources, Search};
-use crate::tables::{SumPlan, TableCache};
-use crate::{Options, SolveError};
+use crate::search::Search;
+use crate::tables::TableCache;
+use crate::{KernelChoice, Options, SolveError};
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
 enum Mistake {
@@ -58,24 +59,18 @@ fn distances_from(goal: &Board) -> Vec<(Board, usize)> {
     boards
 }
 
-fn sums(cache: &mut TableCache, partitions: [&str; 2], goal: &Board, words: bool) -> Vec<TableSum> {
-    let first = Goal::First.board(goal.size()).unwrap();
-    let plans =
-        partitions.map(|lists| SumPlan::all(&Partition::parse(&first, lists).unwrap().into(), goal).unwrap().remove(0));
-    let mut sums = cache.open(&plans, &Silent).unwrap();
-    if words {
-        cache.add_words(sums.iter_mut().flat_map(|sum| &mut sum.terms).collect(), 0).unwrap();
-    }
-    sums
+fn sums(cache: &TableCache, partitions: [&str; 2], end: &Board, words: bool) -> Vec<TableSum> {
+    let kernel = if words { KernelChoice::Words } else { KernelChoice::Ranked };
+    cache.sums(kernel, &partitions, [&Goal::First.board(end.size()).unwrap(), end])
 }
 
 /// Whether a pass has a solution if it caps the node that reaches the line too, which no kernel can do.
-fn finds_with_a_capped_line<K: Kernel>(kernel: &K, limits: &Limits, line: i32) -> bool {
+fn finds_with_a_capped_line<K: Kernel>(kernel: &K, cutoffs: &Cutoffs, line: i32) -> bool {
     let (mut stack, mut layer, mut is_found) = (Stack::new(kernel), vec![(kernel.root(), line <= 0)], false);
-    let uncapped = Limits::new(kernel.space(), limits.bound);
+    let uncapped = Cutoffs::new(kernel.space(), cutoffs.bound);
     while let Some((parent, is_past)) = layer.pop() {
         stack.for_each_child(&uncapped, &[parent], |child| {
-            if is_past || child.waste() <= limits.cap {
+            if is_past || child.waste() <= cutoffs.cap {
                 is_found |= child.is_target(kernel.space());
                 layer.push((*child, is_past || UNIT * child.depth() as i32 - child.waste() >= line));
             }
@@ -101,19 +96,19 @@ impl Trial<'_> {
             space.automaton = &self.pruning.forward;
         }
         let mut pass: Pass = plan.pass(&self.endpoints, &space);
-        pass.limits.cap = cap;
+        pass.cutoffs.cap = cap;
         if mistake == Some(Mistake::CappingTheNodeAtTheLine) {
             let no_line = MoveWaste { line: 10_000, ..waste.clone() };
             let space = SearchSpace { waste: &no_line, ..space };
             return with_kernel!(space, plan.bound, |kernel| finds_with_a_capped_line(
                 kernel,
-                &pass.limits,
+                &pass.cutoffs,
                 waste.line
             ));
         }
         (cap >= 0 || mistake != Some(Mistake::SkippingANegativeCap))
             && with_kernel!(space, plan.bound, |kernel| {
-                let work = Work::new(&frontier(kernel, plan.side, &pass.limits, self.distance, self.units).0);
+                let work = Work::new(&frontier(kernel, plan.side, &pass.cutoffs, self.distance, self.units).0);
                 pass.run(kernel, work, &LimitMonitor::unlimited()).moves(kernel, &pass).is_some()
             })
     }
@@ -165,20 +160,11 @@ impl Trial<'_> {
 /// A board of 4x2 that some pair of passes loses.
 fn missed_board(partitions: [&str; 2], Method { words, units }: Method, mistake: Option<Mistake>) -> Option<Board> {
     let goal = Goal::First.board("4x2".parse().unwrap()).unwrap();
-    let (mut cache, pruning) = (TableCache::new(&Options::default()), Pruning::new(goal.size(), 14));
-    let to_goal = sums(&mut cache, partitions, &goal, words);
-    let estimates = |sums: &[TableSum], other_end: &Board| {
-        sums.iter().map(|sum| Estimate::new(sum.clone(), other_end).unwrap()).collect::<Vec<_>>()
-    };
+    let (cache, pruning) = (TableCache::new(None, MemoryBudget::default()), Pruning::new(goal.size(), 14));
+    let to_goal = sums(&cache, partitions, &goal, words);
     let trial = |(start, distance): (Board, usize)| {
-        let estimates = [estimates(&to_goal, &start), estimates(&sums(&mut cache, partitions, &start, words), &goal)];
-        Trial {
-            endpoints: Endpoints { start, goal: goal.clone(), estimates },
-            distance,
-            pruning: &pruning,
-            units,
-            mistake,
-        }
+        let endpoints = Endpoints::new(&start, &goal, [&to_goal, &sums(&cache, partitions, &start, words)]).unwrap();
+        Trial { endpoints, distance, pruning: &pruning, units, mistake }
     };
     let trials: Vec<Trial> = distances_from(&goal).into_iter().skip(1).map(trial).collect();
     assert_eq!(trials.len(), 20_159);
@@ -204,19 +190,22 @@ fn each_mistake_misses_some_board() {
 }
 
 /// A split search of a random 15-puzzle, with weak tables.
-fn weak_search(random: &mut Random, cache: &mut TableCache) -> Search {
+fn weak_search(random: &mut Random, cache: &TableCache) -> (Search, BoardState) {
     const PARTITIONS: [&str; 2] = ["1,4,5/2,3,6,7/8,9,12,13/10,11,14,15", "1,2,3/4-7/8-11/12-15"];
     let goal = Goal::First.board("4x4".parse().unwrap()).unwrap();
     let start = random.board(&goal);
-    let mut search = Search::new(&start, &goal);
-    search.set_sums([&sums(cache, PARTITIONS, &goal, true), &sums(cache, PARTITIONS, &start, true)]).unwrap();
+    let mut state = BoardState::new(start.clone(), (&goal).into(), Limits::default());
+    let mut search = Search::new(&start, &goal, false);
     search
+        .set_sums(&mut state, [&sums(cache, PARTITIONS, &goal, true), &sums(cache, PARTITIONS, &start, true)])
+        .unwrap();
+    (search, state)
 }
 
 #[test]
 fn a_potential_that_is_too_steep_or_of_another_shape_is_refused() {
     let mut random = Random::new(2);
-    let endpoints = weak_search(&mut random, &mut TableCache::new(&Options::default())).endpoints;
+    let endpoints = weak_search(&mut random, &TableCache::new(None, MemoryBudget::default())).0.endpoints;
     let sound = Potential::random(&endpoints, &mut random);
     let too_steep = sound.spare(&endpoints)[7] as i8 + 1;
     let changes: [&dyn Fn(&mut Potential); 7] = [
@@ -240,16 +229,18 @@ fn a_potential_that_is_too_steep_or_of_another_shape_is_refused() {
 
 #[test]
 fn a_fit_makes_the_passes_smaller_and_foresees_them() {
-    let (options, pruning) = (Options::default(), Pruning::new("4x4".parse().unwrap(), 10));
-    let (resources, monitor) = (Resources::alone(&options, &pruning, 1 << 28, &Silent), LimitMonitor::unlimited());
-    let (mut random, mut cache, mut totals) = (Random::new(1), TableCache::new(&options), [0, 0]);
+    let (options, pruning) = (Options::default(), Arc::new(Pruning::new("4x4".parse().unwrap(), 10)));
+    let (resources, monitor) = (Resources::alone(&options, 1 << 28, &Silent), LimitMonitor::unlimited());
+    let (mut random, cache, mut totals) = (Random::new(1), TableCache::new(None, MemoryBudget::default()), [0, 0]);
     for _ in 0..4 {
-        let mut search = weak_search(&mut random, &mut cache);
-        let (endpoints, length) = (search.endpoints.clone(), search.solution.lower_bound + 16);
+        let (mut search, mut state) = weak_search(&mut random, &cache);
+        search.pruning = Some(pruning.clone());
+        let (endpoints, length) = (search.endpoints.clone(), state.solution.lower_bound + 16);
         for (guess, total) in [0, 10_000_000].into_iter().zip(&mut totals) {
-            let (round, mut expanded) = (search.plan_iteration((length, guess), resources, &monitor).unwrap(), 0);
+            let (round, mut expanded) =
+                (search.plan_iteration(&mut state, (length, guess), resources, &monitor).unwrap(), 0);
             for side in Side::BOTH {
-                let plan = PassPlan { side, exhaustive: true, ..search.plan_pass(&round, &options) };
+                let plan = PassPlan { side, exhaustive: true, ..search.plan_pass(&state, &round, &options) };
                 let waste = plan.move_waste(&endpoints).unwrap();
                 expanded += with_kernel!(plan.space(&endpoints, &pruning, &waste), plan.bound, |kernel| {
                     let pass = plan.pass(&endpoints, kernel.space());

@@ -1,24 +1,24 @@
 //! Many boards: easy ones side by side, and hard ones each on all threads or workers.
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use slidepdb_pdb::{Error, MAX_CELLS};
-use slidepdb_puzzle::Board;
-use slidepdb_runtime::Event;
+use slidepdb_puzzle::{Board, Objective};
+use slidepdb_runtime::{Event, Limits};
 
-use super::{Context, Solver, begin};
-use crate::checkpoint::{Checkpoint, CheckpointSlot, Urgency};
+use super::Solver;
+use crate::board_state::Resources;
+use crate::checkpoint::{Checkpoint, CheckpointSlot, Saver, Urgency};
 use crate::crew::{BoardEnd, CrewState, Job, Returned, TaskQueue};
-use crate::kernel::pruning::Pruning;
-use crate::kernel::table_sum::TableSum;
-use crate::search::{Resources, Search};
-use crate::tables::SPLIT_EXPANSIONS;
-use crate::{Algorithm, CheckpointFile, Crew, Options, Solution, SolveError, SolveObserver};
+use crate::deadline::Deadline;
+use crate::run::{Context, Run, SharedTables};
+use crate::tables::{SPLIT_EXPANSIONS, expansions_in};
+use crate::{CheckpointFile, Crew, Solution, SolveError, SolveObserver};
 
 /// The most boards per thread that are tried together, before their results are handed over.
 const BOARDS_PER_THREAD: usize = 64;
+/// A board is no longer easy when its next iteration would take this share of a limit.
+const EASY_SHARE_OF_A_LIMIT: f64 = 0.25;
 /// A task with whole boards takes up no further one after this many expansions.
 const TASK_EXPANSIONS: u64 = 20_000_000;
 const BOARDS_PER_TASK: std::ops::RangeInclusive<usize> = 1..=1024;
@@ -28,28 +28,28 @@ const KEPT_EXPANSIONS: u64 = 20_000_000;
 const MOST_KEPT_EXPANSIONS: u64 = 5_000_000_000;
 
 /// Boards for [`Solver::solve_batch`], with where their state is kept and who helps.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Batch<'a> {
     boards: &'a [Board],
-    /// One goal for all boards, or one for each.
-    goals: &'a [Board],
+    /// One objective for all boards, or one for each.
+    objectives: Vec<Objective>,
     file: Option<&'a CheckpointFile>,
     crew: Option<&'a dyn Crew>,
 }
 
 impl<'a> Batch<'a> {
-    /// The `boards` that are to reach `goal`.
-    pub fn new(boards: &'a [Board], goal: &'a Board) -> Self {
-        Self { boards, goals: std::slice::from_ref(goal), file: None, crew: None }
+    /// The `boards` that have one `objective`.
+    pub fn new(boards: &'a [Board], objective: impl Into<Objective>) -> Self {
+        Self { boards, objectives: vec![objective.into()], file: None, crew: None }
     }
 
-    /// The `boards` that are each to reach their one of `goals`.
+    /// The `boards` that each have their one of `objectives`.
     ///
     /// # Panics
     /// If their numbers differ.
-    pub fn with_goals(boards: &'a [Board], goals: &'a [Board]) -> Self {
-        assert_eq!(boards.len(), goals.len(), "each board has one goal");
-        Self { boards, goals, file: None, crew: None }
+    pub fn with_objectives(boards: &'a [Board], objectives: Vec<Objective>) -> Self {
+        assert_eq!(boards.len(), objectives.len(), "each board has one objective");
+        Self { boards, objectives, file: None, crew: None }
     }
 
     /// Keeps their state in `file`, and goes on from what that holds. Limits count afresh in each run.
@@ -64,27 +64,18 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// How far a board has come before its turn.
-enum Begun {
-    Searching(Box<Search>),
-    Saved(Checkpoint),
-    Stopped(Solution),
+/// A board before its turn.
+struct Waiting<'a> {
+    run: Result<Run, SolveError>,
+    slot: Option<CheckpointSlot<'a>>,
+    /// The checkpoint that the run has adopted, if it has an earlier one.
+    saved: Option<Box<Checkpoint>>,
 }
 
-/// What the searches of one goal's easy boards share.
-pub(super) struct EasyStart {
-    sums: Vec<TableSum>,
-    pruning: Arc<Pruning>,
-}
-
-impl EasyStart {
-    /// Searches on one thread, for as long as the board stays easy.
-    pub fn run(&self, search: &mut Search, options: &Options, observer: &dyn SolveObserver) -> Result<(), SolveError> {
-        search.set_sums([&self.sums, &[]])?;
-        while !search.is_over(options) && search.next_cost(options) < SPLIT_EXPANSIONS {
-            search.iterate(Resources::alone(options, &self.pruning, 0, observer))?;
-        }
-        Ok(())
+impl Waiting<'_> {
+    /// Its run, if that has not begun.
+    fn new_run(&mut self) -> Option<&mut Run> {
+        self.run.as_mut().ok().filter(|_| self.saved.is_none())
     }
 }
 
@@ -92,13 +83,14 @@ impl Solver {
     /// Solves `boards`: easy ones side by side, and hard ones each on all threads. `deliver` gets the results in order,
     /// as they come, and returns whether to go on.
     pub fn solve_all(
-        &mut self,
+        &self,
         boards: &[Board],
-        goal: &Board,
+        objective: impl Into<Objective>,
         observer: &dyn SolveObserver,
-        deliver: impl FnMut(Result<Solution, SolveError>) -> bool,
+        mut deliver: impl FnMut(Result<Solution, SolveError>) -> bool,
     ) {
-        self.solve_batch(Batch::new(boards, goal), observer, deliver).expect("only a checkpoint or a crew can fail it");
+        let solved = self.solve_batch(Batch::new(boards, objective), observer, &mut deliver);
+        solved.expect("only a checkpoint or a crew can fail it");
     }
 
     /// As [`solve_all`](Self::solve_all), with a checkpoint or a crew.
@@ -107,71 +99,76 @@ impl Solver {
     /// The checkpoint is for other boards or options, the options do not suit a crew, or the crew fails on whole
     /// boards. All other errors belong to one board, and go to `deliver`.
     pub fn solve_batch(
-        &mut self,
-        batch: Batch<'_>,
-        observer: &dyn SolveObserver,
-        mut deliver: impl FnMut(Result<Solution, SolveError>) -> bool,
-    ) -> Result<(), SolveError> {
-        self.solve_groups(batch, observer, &mut deliver)
-    }
-
-    fn solve_groups(
-        &mut self,
-        Batch { boards: mut rest, goals, file, crew }: Batch<'_>,
+        &self,
+        Batch { boards: mut rest, objectives, file, crew }: Batch<'_>,
         observer: &dyn SolveObserver,
         deliver: &mut dyn FnMut(Result<Solution, SolveError>) -> bool,
     ) -> Result<(), SolveError> {
         if file.is_some_and(|file| !file.is_for(&self.options)) {
             return Err(SolveError::Checkpoint("is for other tables or settings"));
         }
-        let crew = crew.map(|crew| self.crew(crew, goals)).transpose()?;
-        let mut goals = goals.iter().cycle();
+        let (_call, crew) = (self.cache.begin_call(), crew.map(|crew| self.crew(crew, &objectives)).transpose()?);
+        let mut objectives = objectives.iter().cycle();
         while !rest.is_empty() {
             // Groups grow as boards are done, so that what the first ones cost can buy better tables for the rest.
-            let largest = BOARDS_PER_THREAD * rayon::current_num_threads();
-            let count = if crew.is_some() { rest.len() } else { self.boards.clamp(1, largest).min(rest.len()) };
-            let (group, later) = rest.split_at(count);
-            (rest, self.boards) = (later, self.boards + count);
-
-            let (mut slots, mut begun) = (Vec::new(), Vec::new());
-            let group: Vec<(&Board, &Board)> = group.iter().zip(&mut goals).collect();
-            for &(board, goal) in &group {
-                let search = begin(board, goal);
-                let slot = file.filter(|_| search.is_ok()).map(CheckpointFile::next_slot);
-                begun.push(match slot.map(CheckpointSlot::read).transpose()?.flatten() {
-                    Some(checkpoint) if checkpoint.is_for(board, goal) => Ok(Begun::Saved(checkpoint)),
-                    Some(_) => return Err(SolveError::Checkpoint("is for other boards, or another goal")),
-                    None => search.map(|search| Begun::Searching(Box::new(search))),
-                });
-                slots.push(slot);
-            }
+            let largest = self.cache.boards.load(Relaxed).clamp(1, BOARDS_PER_THREAD * rayon::current_num_threads());
+            let boards =
+                rest.split_off(..if crew.is_some() { rest.len() } else { largest.min(rest.len()) }).unwrap_or_default();
+            self.cache.boards.fetch_add(boards.len(), Relaxed);
+            let waiting =
+                boards.iter().zip(&mut objectives).map(|(board, objective)| self.enter(board, objective, file));
+            let mut group = waiting.collect::<Result<Vec<_>, _>>()?;
             match &crew {
-                Some(crew) => begin_on_crew(&mut begun, &slots, crew, observer)?,
-                None => self.begin_together(&mut begun, observer),
+                Some(crew) => begin_on_crew(&mut group, crew, observer)?,
+                None => self.begin_together(&mut group, observer),
             }
-            for (((board, goal), begun), slot) in group.into_iter().zip(begun).zip(slots) {
-                let spent =
-                    if let Ok(Begun::Searching(search)) = &begun { search.solution.time } else { Duration::ZERO };
-                let context = Context { observer: &self.options.deadline(spent, observer), slot, crew: crew.as_ref() };
-                let solution = begun.and_then(|begun| match begun {
-                    Begun::Searching(search) => self.finish(*search, context),
-                    Begun::Saved(checkpoint) => self.resume(begin(board, goal)?, &checkpoint, context),
-                    Begun::Stopped(solution) => Ok(solution),
-                });
-                if !deliver(solution) {
-                    return Ok(());
-                }
+            if !group.into_iter().all(|waiting| deliver(self.finish(waiting, crew.as_ref(), observer))) {
+                break;
             }
         }
         Ok(())
     }
 
-    fn crew<'a>(&self, crew: &'a dyn Crew, goals: &[Board]) -> Result<CrewState<'a>, SolveError> {
-        let proves = self.options.algorithm.proves();
-        if !proves || self.options.needs_generic_ida() || goals.iter().any(|goal| goal.size().cells() > MAX_CELLS) {
+    /// The run for `board`, from where the next line of `file` has left it.
+    fn enter<'a>(
+        &self,
+        board: &Board,
+        objective: &Objective,
+        file: Option<&'a CheckpointFile>,
+    ) -> Result<Waiting<'a>, SolveError> {
+        let mut run = Run::new(board, objective, &self.options);
+        let slot = file.filter(|_| run.is_ok()).map(CheckpointFile::next_slot);
+        let saved = slot.map(CheckpointSlot::read).transpose()?.flatten().map(Box::new);
+        if let (Ok(run), Some(checkpoint)) = (&mut run, &saved) {
+            run.adopt(checkpoint)?;
+            run.state.set_limits(self.options.limits);
+        }
+        Ok(Waiting { run, slot, saved })
+    }
+
+    fn finish(
+        &self,
+        waiting: Waiting<'_>,
+        crew: Option<&CrewState<'_>>,
+        observer: &dyn SolveObserver,
+    ) -> Result<Solution, SolveError> {
+        let Waiting { run, slot, saved } = waiting;
+        let mut run = run?;
+        let observer = &Deadline::for_board(&self.options, run.state.limits_left().time, observer);
+        let save = |checkpoint, urgency| slot.iter().for_each(|slot| slot.save(&checkpoint, urgency, observer));
+        let mut context = self.context(observer);
+        context.resources.saver = slot.map(|slot| Saver { interval: slot.interval(), save: &save });
+        context.resources.crew = crew;
+        saved.iter().try_for_each(|checkpoint| run.take_up_iteration(checkpoint, context))?;
+        run.finish(context)
+    }
+
+    fn crew<'a>(&self, crew: &'a dyn Crew, objectives: &[Objective]) -> Result<CrewState<'a>, SolveError> {
+        let has_kernel = |objective: &Objective| objective.is_plain() && objective.goal().size().cells() <= MAX_CELLS;
+        if !self.options.algorithm.proves() || self.options.needs_generic_ida() || !objectives.iter().all(has_kernel) {
             return Err(Error::BadRequest(format!(
-                "workers take auto, split and ida on up to {MAX_CELLS} cells, with exact tables and without dual \
-                 lookups or pathmax"
+                "workers take auto, split and ida on up to {MAX_CELLS} cells, for single moves to a whole goal, with \
+                 exact tables and without dual lookups or pathmax"
             ))
             .into());
         }
@@ -179,105 +176,72 @@ impl Solver {
     }
 
     /// Searches each new board on one thread, for as long as it stays easy.
-    fn begin_together(&mut self, begun: &mut [Result<Begun, SolveError>], observer: &dyn SolveObserver) {
-        let mut starts = FxHashMap::default();
-        for begun in &mut *begun {
-            let Ok(Begun::Searching(search)) = begun else { continue };
-            let goal = &search.endpoints.goal;
-            if !starts.contains_key(goal) {
-                let ida = self.shared.generic_ida.has(goal).then(|| self.generic_ida(goal, observer).ok()).flatten();
-                match self.easy_start(goal, observer) {
-                    Ok(easy) => _ = starts.insert(goal.clone(), (ida, easy)),
-                    // One board alone reports tables that fail, and the next group tries them again.
-                    Err(error) => return *begun = Err(error),
-                }
+    fn begin_together(&self, group: &mut [Waiting<'_>], observer: &dyn SolveObserver) {
+        let mut shared = SharedTables::default();
+        for waiting in &mut *group {
+            if let Some(Err(error)) =
+                waiting.new_run().map(|run| run.add_shared_tables(&mut shared, self.context(observer)))
+            {
+                // One board alone reports tables that fail, and the next group tries them again.
+                return waiting.run = Err(error);
             }
         }
-        let options = &self.options;
-        begun.par_iter_mut().with_max_len(1).for_each(|begun| {
-            let Ok(Begun::Searching(search)) = begun else { return };
-            let result = match &starts[&search.endpoints.goal] {
-                (Some(ida), _) => {
-                    search.is_settled = true;
-                    ida.solve(&search.endpoints.start, &mut search.solution, options, observer)
-                }
-                (None, Some(easy)) => easy.run(search, options, observer),
-                (None, None) => Ok(()),
-            };
-            result.unwrap_or_else(|error| *begun = Err(error));
+        let memory = self.cache.memory_for_nodes() / rayon::current_num_threads() as u64;
+        group.par_iter_mut().with_max_len(1).for_each(|waiting| {
+            if let Some(Err(error)) =
+                waiting.new_run().map(|run| self.search_while_easy(run, &shared, memory, observer))
+            {
+                waiting.run = Err(error);
+            }
         });
-        for begun in begun {
-            if let Ok(Begun::Searching(search)) = begun {
-                self.spend(&search.endpoints.goal, search.solution.expanded());
-            }
-        }
+        group.iter_mut().filter_map(Waiting::new_run).for_each(|run| run.spend_all(self.context(observer)));
     }
 
-    /// What easy boards of `goal` start with. `None` before its first board, and for algorithms that do not start with
-    /// IDA*.
-    pub(super) fn easy_start(
-        &mut self,
-        goal: &Board,
+    pub(super) fn search_while_easy(
+        &self,
+        run: &mut Run,
+        shared: &SharedTables,
+        memory: u64,
         observer: &dyn SolveObserver,
-    ) -> Result<Option<EasyStart>, SolveError> {
-        let starts_with_ida = !matches!(self.options.algorithm, Algorithm::Split | Algorithm::Beam);
-        let Some(spent) = self.spent(goal).filter(|_| starts_with_ida) else { return Ok(None) };
-        let sums = self.with_setup(goal, Duration::ZERO, observer, |setup, options, cache| {
-            setup.prepare(options, cache, observer)?;
-            Ok(setup.to_goal.clone())
-        });
-        match sums.and_then(|sums| {
-            Ok(EasyStart { sums, pruning: self.pruning(goal.size(), spent, Context::local(observer))? })
-        }) {
-            // Each board then ends as stopped.
-            Err(SolveError::Tables(Error::Cancelled)) => Ok(None),
-            easy => easy.map(Some),
-        }
+    ) -> Result<(), SolveError> {
+        let (resources, shared) = (Resources::alone(&self.options, memory, observer), Some(shared));
+        // The kernels have no beams here, which a board needs before it comes near a limit.
+        let Limits { time, nodes } = self.options.limits.share(EASY_SHARE_OF_A_LIMIT);
+        let ceiling = [time.map(expansions_in), nodes].into_iter().flatten().fold(SPLIT_EXPANSIONS, u64::min);
+        run.go_on(Context { resources, shared, ceiling, ..self.context(observer) })
     }
 }
 
 /// Has workers search the new boards, each as far as it is better off on one. A single board is left for the units.
 fn begin_on_crew(
-    begun: &mut [Result<Begun, SolveError>],
-    slots: &[Option<CheckpointSlot<'_>>],
+    group: &mut [Waiting<'_>],
     crew: &CrewState<'_>,
     observer: &dyn SolveObserver,
 ) -> Result<(), SolveError> {
-    let new = |(index, begun): (usize, &Result<Begun, _>)| match begun {
-        Ok(Begun::Searching(search)) => {
-            Some((index, search.endpoints.start.clone(), search.endpoints.goal.clone(), None))
-        }
-        _ => None,
-    };
-    // Each board's place, its goal, and its state if a worker has paused it.
-    let boards: Vec<(usize, Board, Board, Option<Checkpoint>)> = begun.iter().enumerate().filter_map(new).collect();
+    // Each board's place, and its state so far.
+    let new = |(index, waiting): (usize, &mut Waiting<'_>)| Some((index, waiting.new_run()?.checkpoint()));
+    let boards: Vec<(usize, Checkpoint)> = group.iter_mut().enumerate().filter_map(new).collect();
     let (total, mut done) = (boards.len() as u64, 0);
     let mut queue = TaskQueue::new(crew, boards);
     while total > 1 && !queue.is_settled() && !observer.is_cancelled() {
         let ceiling = (KEPT_EXPANSIONS * total.min(crew.slots() as u64)).min(MOST_KEPT_EXPANSIONS);
         queue.send(crew.slots(), BOARDS_PER_TASK, |boards| {
-            let boards = boards
-                .iter()
-                .map(|(_, board, goal, paused)| (board.to_string(), goal.to_string(), paused.clone()))
-                .collect();
+            let boards = boards.iter().map(|(_, checkpoint)| checkpoint.clone()).collect();
             Job::Boards { boards, budget: TASK_EXPANSIONS, ceiling }
         })?;
         queue.receive(|boards, returned| {
             let Returned::Boards(states) = returned else { return Err(Returned::unreadable()) };
             let mut left = Vec::new();
-            for ((index, board, goal, _), (checkpoint, end)) in boards.iter().zip(&states) {
-                let mut search = begin(board, goal)?;
-                search.adopt(checkpoint)?;
-                crew.agree_on(&search.solution.tables)?;
-                slots[*index].iter().for_each(|slot| slot.save(checkpoint, Urgency::WhenDue, observer));
-                begun[*index] = Ok(match end {
-                    BoardEnd::HandedBack => Begun::Searching(Box::new(search)),
-                    BoardEnd::Stopped => Begun::Stopped(Solution { stopped: true, ..search.solution }),
-                    BoardEnd::Paused => {
-                        left.push((*index, board.clone(), goal.clone(), Some(checkpoint.clone())));
-                        Begun::Saved(checkpoint.clone())
-                    }
-                });
+            for (&(index, _), (checkpoint, end)) in boards.iter().zip(&states) {
+                let Waiting { run: Ok(run), slot, saved } = &mut group[index] else { continue };
+                run.adopt(checkpoint)?;
+                crew.agree_on(&checkpoint.tables)?;
+                slot.iter().for_each(|slot| slot.save(checkpoint, Urgency::WhenDue, observer));
+                if matches!(end, BoardEnd::Stopped) {
+                    run.end_as_saved();
+                }
+                *saved = matches!(end, BoardEnd::Paused).then(|| Box::new(checkpoint.clone()));
+                left.extend(matches!(end, BoardEnd::Paused).then(|| (index, checkpoint.clone())));
             }
             done += (states.len() - left.len()) as u64;
             Ok(left.into_iter().chain(boards.iter().skip(states.len()).cloned()).collect())

@@ -17,11 +17,11 @@ use crate::output::{Format, Output};
         limit.help(format!("Stop each search after this long [default: {}]", defaults::COMPARE_TIME_LIMIT.as_secs()))
     }),
     mut_arg("weight", |weight| {
-        as_list(weight, "weights")
+        as_list(weight)
             .help(format!("The weights of weighted A* and IDA*, with commas between them [default: {}]", defaults::WEIGHT))
     }),
     mut_arg("beam_width", |width| {
-        as_list(width, "beam-widths").help("The widths of beams, with commas between them [default: with tables, ever more]")
+        as_list(width).help("The widths of beams, with commas between them [default: with tables, ever more]")
     }),
     after_help = "\
 Examples:
@@ -35,7 +35,6 @@ pub struct Arguments {
     /// The algorithms, with commas between them
     #[arg(
         long,
-        visible_alias = "algorithms",
         value_parser = choice::<Algorithm>(),
         value_delimiter = ',',
         ignore_case = true,
@@ -44,7 +43,7 @@ pub struct Arguments {
     algorithm: Vec<Algorithm>,
     /// The heuristics for each algorithm that uses one [default: hamming and manhattan; on rectangles linear-conflict
     /// too; tables if any are named]
-    #[arg(long, visible_alias = "heuristics", value_parser = choice::<HeuristicName>())]
+    #[arg(long, value_parser = choice::<HeuristicName>())]
     #[arg(value_delimiter = ',', ignore_case = true)]
     heuristic: Vec<HeuristicName>,
     #[command(flatten)]
@@ -52,12 +51,12 @@ pub struct Arguments {
     #[command(flatten)]
     length: LengthArguments,
     /// Also draw the table as a chart
-    #[arg(long, visible_alias = "out", value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
 }
 
-fn as_list(argument: clap::Arg, alias: &'static str) -> clap::Arg {
-    argument.action(clap::ArgAction::Append).value_delimiter(',').visible_alias(alias)
+fn as_list(argument: clap::Arg) -> clap::Arg {
+    argument.action(clap::ArgAction::Append).value_delimiter(',')
 }
 
 pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
@@ -68,7 +67,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     files::check(&engine, &[&arguments.plot], &arguments.input.files())?;
     files::check_format(&arguments.plot, files::SVG)?;
     let MethodArguments { weight, beam_width, .. } = &arguments.method;
-    let mut comparison = engine.compare_with_lists(&arguments.algorithm, &arguments.heuristic, weight, beam_width)?;
+    let mut comparison = engine.compare(&arguments.algorithm, &arguments.heuristic, weight, beam_width)?;
     let (mut output, mut status, mut of_runs) = (Output::new(format), Status::Done, Status::Done);
     arguments.input.open(&engine)?.for_each(&console, |instance| {
         status.skip_bad_board(comparison.add(&instance, &console, |run| {

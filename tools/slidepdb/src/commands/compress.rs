@@ -7,8 +7,9 @@ use slidepdb_engine::text::bytes;
 use slidepdb_engine::{Encoding, Engine, Recoding, Size, StudyRow, Written, defaults};
 
 use crate::arguments::{GoalArgument, StudyArguments, TableArguments};
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::{Status, usage};
+use crate::messages::say;
 use crate::output::{Format, Output, file_record};
 use crate::{files, study};
 
@@ -49,7 +50,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["out", "encoding", "zstd", "divide", "remainder", "bits"])]
     sweep: bool,
     /// The values of K in a sweep
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "2,6,24", requires = "sweep")]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_values_t = defaults::SWEEP_FACTORS, requires = "sweep")]
     factors: Vec<u32>,
     /// Width by height, for tile lists
     #[arg(long, value_name = "WxH")]

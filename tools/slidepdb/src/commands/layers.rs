@@ -24,7 +24,7 @@ pub struct Arguments {
     #[command(flatten)]
     metric: MetricArgument,
     /// Stop after this distance [default: go on to the farthest boards, or until memory is short]
-    #[arg(long, visible_alias = "depth", value_name = "MOVES")]
+    #[arg(long, value_name = "MOVES")]
     max_depth: Option<usize>,
     /// Print all boards of the last layer, in place of the counts
     #[arg(long)]

@@ -5,8 +5,9 @@ use anyhow::Result;
 use slidepdb_engine::{Engine, Kind, PartitionsRequest, Size, StudyRow, defaults, text};
 
 use crate::arguments::{GoalArgument, StudyArguments};
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::Status;
+use crate::messages::say;
 use crate::output::Format;
 use crate::{files, study};
 
@@ -67,7 +68,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     let mut search = PartitionsRequest::default();
     (search.shape, search.checkpoint) = (arguments.shape.clone(), arguments.checkpoint.clone());
     (search.candidates, search.samples) = (Some(arguments.candidates), settings.samples);
-    (search.collection, search.is_to_be_confirmed) = (arguments.collection, true);
+    search.collection = arguments.collection;
     search.connected = arguments.connected;
     let ranking = engine.search_partitions(&search, &console)?;
     say(&format!("note: {} partitions were tried", ranking.partitions().len()));

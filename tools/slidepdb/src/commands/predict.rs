@@ -7,9 +7,10 @@ use slidepdb_engine::text::{printable, short};
 use slidepdb_engine::{Algorithm, Engine, HeuristicName, MeanExpansions, Observer, OutputFile, Prediction, defaults};
 
 use crate::arguments::{InputArguments, MethodArguments, choice, samples_parser};
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::Status;
 use crate::files;
+use crate::messages::say;
 use crate::output::{Format, Output, add_interval, iteration_lines};
 
 /// Predict the expansions and the seconds of a solve; without a board, the mean expansions over all boards

@@ -9,9 +9,10 @@ use slidepdb_engine::{
 };
 
 use crate::arguments::{GoalArgument, MemoryArgument, TableArguments, walk_parser};
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::Status;
 use crate::files;
+use crate::messages::say;
 use crate::output::{Format, Output};
 
 /// Draw random boards, with their exact distance, a solution and table values

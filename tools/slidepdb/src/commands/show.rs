@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 use slidepdb_engine::text::{cells, printable, size_name};
-use slidepdb_engine::{Frame, Layout, Replay, defaults};
+use slidepdb_engine::{Frame, Layout, Replay, defaults, picture};
 
 use crate::arguments::{SolutionArguments, parse_seconds};
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::{Status, usage};
 use crate::files;
+use crate::messages::say;
 use crate::output::{Format, Output};
 
 /// Draw boards or play a solution, in the terminal or as SVG
@@ -52,7 +53,7 @@ pub fn run(Arguments { solution: arguments, out, delay }: &Arguments, format: Fo
     })?;
     if let Some(replay) = to_save {
         files::write(out.as_ref(), || {
-            replay.puzzle().svg_in_metric(&replay.board, &replay.moves, replay.metric, delay)
+            picture::svg(replay.puzzle(), &replay.board, &replay.moves, replay.metric, delay)
         })?;
     }
     Ok(status)
@@ -70,8 +71,11 @@ fn play(id: &str, layout: &Layout, replay: &Replay, delay: Option<Duration>, out
                 format!("move {number} of {length}: tiles {names} slide, the blank goes {step}{steps}")
             }
         };
-        let drawing =
-            format!("{caption}{}\n{}", if is_solved { " (solved)" } else { "" }, replay.puzzle().draw(&board));
+        let drawing = format!(
+            "{caption}{}\n{}",
+            if is_solved { " (solved)" } else { "" },
+            picture::text(replay.puzzle(), &board)
+        );
         let record = json!({
             "id": id,
             "size": size_name(layout, &board),

@@ -5,8 +5,9 @@ use slidepdb_engine::text::{bytes, hash};
 use slidepdb_engine::{Cleaning, Engine, StoreFile};
 
 use crate::arguments::new_request;
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::Status;
+use crate::messages::say;
 use crate::output::{Format, Output};
 
 /// List or clean the store

@@ -5,9 +5,10 @@ use anyhow::Result;
 use slidepdb_engine::{Algorithm, Engine, HeuristicName, Observer, Silent, defaults};
 
 use crate::arguments::{InputArguments, MethodArguments, choice};
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::{Status, usage};
 use crate::files;
+use crate::messages::say;
 use crate::output::{Format, Output};
 
 /// Follow a textbook algorithm step by step, with OPEN, CLOSED, g, h and f
@@ -37,7 +38,7 @@ pub struct Arguments {
     #[arg(long)]
     runs: bool,
     /// Write a page that steps through the search tree, in place of printing the steps
-    #[arg(long, visible_alias = "html", value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html")]
     out: Option<PathBuf>,
 }
 

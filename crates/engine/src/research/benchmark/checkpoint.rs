@@ -9,7 +9,6 @@ use slidepdb_research::{Journal, JournalKind};
 use slidepdb_runtime::{Event, Observer};
 
 use super::BenchmarkRun;
-use super::search::Prepared;
 use crate::answer::status_of;
 use crate::{Algorithm, Answer, Error, Expected, Named, Request, Result};
 
@@ -21,7 +20,7 @@ const KIND: JournalKind = JournalKind {
 
 /// How one search has ended.
 #[derive(Clone, Copy, Deserialize, Serialize)]
-pub(super) struct Outcome {
+pub(super) struct FinishedRun {
     length: Option<usize>,
     lower_bound: usize,
     expanded: u64,
@@ -30,7 +29,7 @@ pub(super) struct Outcome {
     stopped: bool,
 }
 
-impl From<&Answer> for Outcome {
+impl From<&Answer> for FinishedRun {
     fn from(answer: &Answer) -> Self {
         let Answer { lower_bound, expanded, generated, time, .. } = *answer;
         let nanoseconds = time.as_nanos() as u64;
@@ -45,7 +44,7 @@ impl From<&Answer> for Outcome {
     }
 }
 
-impl Outcome {
+impl FinishedRun {
     pub fn into_run(self, heuristic: &str, id: &str, estimate: usize, expected: Option<Expected>) -> BenchmarkRun {
         let Self { length, lower_bound, expanded, generated, nanoseconds, stopped } = self;
         BenchmarkRun {
@@ -65,7 +64,7 @@ impl Outcome {
 }
 
 pub(super) struct FinishedRuns {
-    outcomes: HashMap<u64, Outcome>,
+    runs: HashMap<u64, FinishedRun>,
     journal: Option<Journal>,
 }
 
@@ -74,30 +73,29 @@ impl FinishedRuns {
     pub fn open(path: Option<&Path>, request: &Request, algorithm: Algorithm, observer: &dyn Observer) -> Result<Self> {
         let opened = path.map(|path| Journal::open(path, KIND, &settings(request, algorithm)));
         let (journal, results) = opened.transpose().map_err(Error::of_checkpoint)?.unzip();
-        let outcomes: HashMap<_, _> =
-            results.iter().flatten().filter_map(|line| serde_json::from_str::<(u64, Outcome)>(line).ok()).collect();
-        if let Some(path) = path.filter(|_| !outcomes.is_empty()) {
+        let runs: HashMap<_, _> =
+            results.iter().flatten().filter_map(|line| serde_json::from_str::<(u64, FinishedRun)>(line).ok()).collect();
+        if let Some(path) = path.filter(|_| !runs.is_empty()) {
             observer.report(Event::Notice(&format!("going on from {}", path.display())));
         }
-        Ok(Self { outcomes, journal })
+        Ok(Self { runs, journal })
     }
 
-    /// What stands for the run of a heuristic on the `board` at `place`.
-    pub fn key(prepared: &Prepared, place: usize, board: &Board, goal: &Board) -> u64 {
-        let (size, estimate) = (board.size().to_string(), prepared.estimates[place]);
-        Journal::hash(&json!([prepared.identity, size, board.tiles(), goal.tiles(), estimate]).to_string())
+    /// What stands for the run of the heuristic of this `identity` on `board`, for which it has that `estimate`.
+    pub fn key(identity: &str, estimate: usize, board: &Board, goal: &Board) -> u64 {
+        Journal::hash(&json!([identity, board.size().to_string(), board.tiles(), goal.tiles(), estimate]).to_string())
     }
 
     pub fn is_kept(&self) -> bool {
         self.journal.is_some()
     }
 
-    pub fn recall(&self, key: u64) -> Option<Outcome> {
-        self.outcomes.get(&key).copied()
+    pub fn recall(&self, key: u64) -> Option<FinishedRun> {
+        self.runs.get(&key).copied()
     }
 
-    pub fn keep(&mut self, key: u64, outcome: &Outcome) -> Result<()> {
-        Ok(self.journal.iter_mut().try_for_each(|journal| journal.add(&json!([key, outcome]).to_string()))?)
+    pub fn keep(&mut self, key: u64, run: &FinishedRun) -> Result<()> {
+        Ok(self.journal.iter_mut().try_for_each(|journal| journal.add(&json!([key, run]).to_string()))?)
     }
 }
 

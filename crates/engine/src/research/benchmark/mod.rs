@@ -15,7 +15,7 @@ use slidepdb_solver::{Options, SolveObserver};
 use self::checkpoint::FinishedRuns;
 pub use self::row::{BenchmarkRow, BenchmarkRun};
 use crate::instance::Target;
-use crate::method::Guidance;
+use crate::method::{Guidance, Method, Purpose, Tuning};
 use crate::{Algorithm, Engine, Error, ErrorKind, Expected, Instance, QualityRequest, Request, Result};
 
 /// What a board takes beside its id and its tiles, and what each of its runs takes, with its line of a table.
@@ -111,7 +111,15 @@ impl Benchmark<'_> {
         request.threads.run(|| {
             let entrants = engine.entrants(self.quality, requested_heuristic(request), observer)?;
             let contenders = engine.contenders(entrants, goal, self.quality, observer)?;
-            let methods = contenders.iter().map(|one| self.method(one.guidance, goal)).collect::<Result<Vec<_>>>()?;
+            let choose = |guidance| {
+                Method::choose(
+                    request,
+                    (self.algorithm, guidance, Tuning::default()),
+                    Some(goal.size()),
+                    Purpose::Benchmarking,
+                )
+            };
+            let methods = contenders.iter().map(|one| choose(one.guidance)).collect::<Result<Vec<_>>>()?;
             let reads = |setting| methods.iter().any(|&method| search::reads(method, setting, request, goal));
             engine.note_unread(&format!("a benchmark of {}", self.algorithm), reads, observer);
             let mut finished = FinishedRuns::open(checkpoint, request, self.algorithm, observer)?;

@@ -7,11 +7,11 @@ use slidepdb_solver::{SolveObserver, Solver};
 use super::checkpoint::FinishedRuns;
 use super::{Benchmark, BenchmarkRun};
 use crate::instance::Target;
-use crate::method::{Guidance, Library, Method, is_small, solver_option, suits_solver};
+use crate::method::{Guidance, Library, Method};
 use crate::request::Setting;
 use crate::research::quality::Contender;
 use crate::textbook::OpenHeuristic;
-use crate::{Algorithm, Answer, Error, Instance, Request, Result, text};
+use crate::{Answer, Error, Instance, Request, Result, text};
 
 /// The solver hands over the boards of one call together. With a checkpoint, a call has this many for each thread.
 const UNSAVED_BOARDS_PER_THREAD: usize = 4;
@@ -38,25 +38,6 @@ pub(super) fn reads(method: Method, setting: Setting, request: &Request, goal: &
 }
 
 impl Benchmark<'_> {
-    /// The solver takes every heuristic that it can, so that all rows count their nodes in one way.
-    pub(super) fn method(&self, guidance: Guidance, goal: &Board) -> Result<Method> {
-        let request = &self.engine.request;
-        let (size, tuning) = (Some(goal.size()), (request.weight, request.beam_width));
-        let takes_guidance = guidance == Guidance::TABLES || matches!(self.algorithm, Algorithm::Auto | Algorithm::Ida);
-        let is_solvers = takes_guidance
-            && is_small(size)
-            && request.move_order.is_none()
-            && suits_solver(request, self.algorithm, size, tuning);
-        match (Method::on_solver(self.algorithm, guidance).filter(|_| is_solvers), solver_option(request, false)) {
-            (Some(method), _) => Ok(method),
-            (None, None) => Method::in_textbook(self.algorithm, guidance),
-            (None, Some(option)) => Err(Error::request(format!(
-                "{} is for the solver's auto, split and ida",
-                request.spelling.option(option)
-            ))),
-        }
-    }
-
     pub(super) fn prepare(
         &self,
         mut contender: Contender,
@@ -93,12 +74,19 @@ impl Benchmark<'_> {
         observer: &dyn SolveObserver,
         report: impl Fn(usize),
     ) -> Result<Option<Vec<BenchmarkRun>>> {
-        let key_of = |place: usize| FinishedRuns::key(prepared, place, &self.boards[place].1, target.puzzle.goal());
-        let mut outcomes: Vec<_> = (0..self.boards.len()).map(|place| finished.recall(key_of(place))).collect();
-        let left: Vec<usize> = (0..outcomes.len()).filter(|&place| outcomes[place].is_none()).collect();
+        let key_of = |place: usize| {
+            FinishedRuns::key(
+                &prepared.identity,
+                prepared.estimates[place],
+                &self.boards[place].1,
+                target.puzzle.goal(),
+            )
+        };
+        let mut ended: Vec<_> = (0..self.boards.len()).map(|place| finished.recall(key_of(place))).collect();
+        let left: Vec<usize> = (0..ended.len()).filter(|&place| ended[place].is_none()).collect();
         let group =
             if finished.is_kept() { UNSAVED_BOARDS_PER_THREAD * rayon::current_num_threads() } else { usize::MAX };
-        let mut done = outcomes.len() - left.len();
+        let mut done = ended.len() - left.len();
         report(done);
         self.search(prepared, target, left.chunks(group), observer, &mut |place, answer| {
             if let Some(error) = answer.error {
@@ -106,13 +94,13 @@ impl Benchmark<'_> {
             } else if answer.has_hit_a_limit() && observer.is_cancelled() {
                 return Ok(());
             }
-            let outcome = outcomes[place].insert((&answer).into());
+            let outcome = ended[place].insert((&answer).into());
             done += 1;
             report(done);
             // Another run may have more memory.
             if answer.stop == Some(Stop::Memory) { Ok(()) } else { finished.keep(key_of(place), outcome) }
         })?;
-        let runs = outcomes.into_iter().zip(&self.boards).zip(&prepared.estimates);
+        let runs = ended.into_iter().zip(&self.boards).zip(&prepared.estimates);
         Ok(runs
             .map(|((outcome, (id, _, expected)), &estimate)| {
                 Some(outcome?.into_run(&prepared.contender.name, id, estimate, *expected))
@@ -139,7 +127,7 @@ impl Benchmark<'_> {
         }
         if let Library::Textbook(algorithm) = method.library {
             let (heuristic, bytes) = contender.options.heuristic_with_bytes(goal, observer)?;
-            let open = OpenHeuristic { heuristic, tables: Vec::new(), bytes };
+            let open = OpenHeuristic { heuristic, tables: Vec::new() };
             let search = engine.search((*method, algorithm), engine.request.limits);
             let search = search.memory(Some(engine.memory().beside(self.held + bytes).left()));
             return groups.flatten().take_while(|_| !observer.is_cancelled()).try_for_each(|&place| {
@@ -147,15 +135,16 @@ impl Benchmark<'_> {
                 deliver(place, answer(place).with_outcome(outcome, method.algorithm))
             });
         }
-        let options = contender.options.clone().factor(method.factor(&engine.request, goal.size()));
-        let mut solver = Solver::new(options.algorithm(method.algorithm.on_solver().unwrap_or_default()));
+        let options = contender.options.clone().factor(method.factor(&engine.request));
+        let solver = Solver::new(options.algorithm(method.algorithm.on_solver().unwrap_or_default()));
         groups.try_for_each(|group| {
             let boards: Vec<Board> = group.iter().map(|&place| board(place).clone()).collect();
             let (mut places, mut delivered) = (group.iter(), Ok(()));
             solver.solve_all(&boards, goal, observer, |solution| {
                 let place = *places.next().expect("the solver has one result for each board");
-                delivered =
-                    solution.map_err(Error::from).and_then(|one| deliver(place, answer(place).with_solution(one)));
+                delivered = solution
+                    .map_err(Error::from)
+                    .and_then(|one| deliver(place, answer(place).with_solution(one).without_fallback()));
                 delivered.is_ok() && !observer.is_cancelled()
             });
             delivered

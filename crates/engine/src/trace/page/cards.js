@@ -1,10 +1,10 @@
 // A node as a card: its number, its mark, its board and its values. Layers stand side by side.
-import { svg } from "./dom.js";
-import { MARKS } from "./marks.js";
-import { nodes, trace, valueLabel } from "./trace.js";
+import { svg } from "page/dom.js";
+import { MARKS } from "page/marks.js";
+import { nodes, trace, valueLabel } from "page/trace.js";
 
-/** @import { MarkName } from "./marks.js" */
-/** @import { TreeNode } from "./trace.js" */
+/** @import { MarkName } from "page/marks.js" */
+/** @import { TreeNode } from "page/trace.js" */
 
 const CELL = nodes[0].board.length > 1000 ? 28 : nodes[0].board.length > 100 ? 23 : 18;
 const LAYER_GAP = 5;

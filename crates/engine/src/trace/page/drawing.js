@@ -1,11 +1,11 @@
 // A scene's tree, laid out in the tree's own units: where each node is, and the lines between them.
-import { CARD } from "./cards.js";
-import { columnsOf } from "./layout.js";
-import { nodes } from "./trace.js";
+import { CARD } from "page/cards.js";
+import { columnsOf } from "page/layout.js";
+import { nodes } from "page/trace.js";
 
-/** @import { Pair } from "./camera.js" */
-/** @import { Scene } from "./scene.js" */
-/** @import { TreeNode } from "./trace.js" */
+/** @import { Pair } from "page/camera.js" */
+/** @import { Scene } from "page/scene.js" */
+/** @import { TreeNode } from "page/trace.js" */
 
 /** @type {Pair} From one column to the next, and from one depth to the next. */
 export const PITCH = [CARD.width + 10, CARD.height + 32];

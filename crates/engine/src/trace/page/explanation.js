@@ -1,8 +1,8 @@
 // A step in words: its iteration, why its node is taken, what becomes of the children, and the result.
-import { byId, html, nodeLink } from "./dom.js";
-import { iterations, nodes, steps, trace, valueLabel } from "./trace.js";
+import { byId, html, nodeLink } from "page/dom.js";
+import { iterations, nodes, steps, trace, valueLabel } from "page/trace.js";
 
-/** @import { Scene } from "./scene.js" */
+/** @import { Scene } from "page/scene.js" */
 
 const BOUND_NAME = trace.formula === null ? "depth limit" : "bound";
 

@@ -1,7 +1,7 @@
 // Turns the mouse, the wheel and fingers on an element into pans, zooms and taps.
-import { byAxis } from "./camera.js";
+import { byAxis } from "page/camera.js";
 
-/** @import { Pair } from "./camera.js" */
+/** @import { Pair } from "page/camera.js" */
 
 /**
  * Pixels count from the element's corner.

@@ -1,7 +1,7 @@
 // The key: every mark and line that this trace can show, and what the numbers on a card mean.
-import { byId, html, svg } from "./dom.js";
-import { MARK_NAMES, MARKS } from "./marks.js";
-import { nodes, trace } from "./trace.js";
+import { byId, html, svg } from "page/dom.js";
+import { MARK_NAMES, MARKS } from "page/marks.js";
+import { nodes, trace } from "page/trace.js";
 
 /**
  * @param {string} word

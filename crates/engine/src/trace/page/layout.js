@@ -1,7 +1,7 @@
 // Places a tree's nodes, as Reingold and Tilford do: subtrees as close as their outlines allow, and a parent over the
 // middle of its children. It takes linear time and no recursion, since a depth-first tree is 2,000 levels deep.
 
-/** @import { TreeNode } from "./trace.js" */
+/** @import { TreeNode } from "page/trace.js" */
 
 /**
  * One side of a subtree. Its column at each depth is `shift` plus an entry of `columns`, which has the deepest first.

@@ -1,6 +1,6 @@
 // A list of nodes, such as OPEN. Only the rows in view are on the page, since a list can have thousands.
-import { byId, html, nodeLink } from "./dom.js";
-import { nodes, VALUE_NAMES, valuesOf } from "./trace.js";
+import { byId, html, nodeLink } from "page/dom.js";
+import { nodes, VALUE_NAMES, valuesOf } from "page/trace.js";
 
 /** In pixels. */
 const ROW_HEIGHT = 24;

@@ -1,13 +1,13 @@
 // Holds the present step, and joins the controls to the parts that show it.
-import { keepInAddress, stepInAddress } from "./address.js";
-import { byId } from "./dom.js";
-import { explain, fillIterations } from "./explanation.js";
-import { fillKey } from "./key.js";
-import { watchKeyboard } from "./keyboard.js";
-import { NodeList } from "./lists.js";
-import { sceneAt } from "./scene.js";
-import { iterations, nodes, stepOf, steps, trace } from "./trace.js";
-import { TreeView } from "./view.js";
+import { keepInAddress, stepInAddress } from "page/address.js";
+import { byId } from "page/dom.js";
+import { explain, fillIterations } from "page/explanation.js";
+import { fillKey } from "page/key.js";
+import { watchKeyboard } from "page/keyboard.js";
+import { NodeList } from "page/lists.js";
+import { sceneAt } from "page/scene.js";
+import { iterations, nodes, stepOf, steps, trace } from "page/trace.js";
+import { TreeView } from "page/view.js";
 
 /** In milliseconds. */
 const PLAY_DELAY = 900;

@@ -1,5 +1,5 @@
 // The states that a node can be in. Each has a symbol and a word, so that none rests on its colour.
-import { iterations, nodes, steps, trace } from "./trace.js";
+import { iterations, nodes, steps, trace } from "page/trace.js";
 
 /**
  * @typedef {object} Mark

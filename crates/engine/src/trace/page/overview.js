@@ -1,11 +1,11 @@
 // A small picture of the whole tree, with a frame around the part that is in view.
-import { byAxis } from "./camera.js";
-import { byId, setAttributes } from "./dom.js";
-import { MARKS } from "./marks.js";
-import { steps } from "./trace.js";
+import { byAxis } from "page/camera.js";
+import { byId, setAttributes } from "page/dom.js";
+import { MARKS } from "page/marks.js";
+import { steps } from "page/trace.js";
 
-/** @import { Camera, Pair } from "./camera.js" */
-/** @import { Drawing } from "./drawing.js" */
+/** @import { Camera, Pair } from "page/camera.js" */
+/** @import { Drawing } from "page/drawing.js" */
 
 const overview = byId("overview", SVGSVGElement);
 /** @type {Drawing | null} The drawing whose lines the overview has. */

@@ -1,8 +1,8 @@
 // What the search looks like at one step: its tree, each node's mark, and its lists.
-import { iterations, nodes, pathTo, replacedAt, steps, takenAt, trace } from "./trace.js";
+import { iterations, nodes, pathTo, replacedAt, steps, takenAt, trace } from "page/trace.js";
 
-/** @import { MarkName } from "./marks.js" */
-/** @import { TreeNode } from "./trace.js" */
+/** @import { MarkName } from "page/marks.js" */
+/** @import { TreeNode } from "page/trace.js" */
 
 /**
  * @typedef {object} Scene

@@ -1,5 +1,5 @@
 // The trace as `page.rs` writes it, and the steps at which something happens to each node.
-import { byId } from "./dom.js";
+import { byId } from "page/dom.js";
 
 /**
  * Nodes are numbered in the order in which they were made, so a child has a higher number than its parent.

@@ -1,14 +1,14 @@
 // Draws the part of the tree that is in view: as cards where those can be read, and otherwise as symbols.
-import { byAxis, CARD_SCALE } from "./camera.js";
-import { drawCard } from "./cards.js";
-import { byId, setAttributes, svg } from "./dom.js";
-import { PITCH } from "./drawing.js";
-import { MARK_NAMES, MARKS } from "./marks.js";
-import { madeAt, nodes } from "./trace.js";
+import { byAxis, CARD_SCALE } from "page/camera.js";
+import { drawCard } from "page/cards.js";
+import { byId, setAttributes, svg } from "page/dom.js";
+import { PITCH } from "page/drawing.js";
+import { MARK_NAMES, MARKS } from "page/marks.js";
+import { madeAt, nodes } from "page/trace.js";
 
-/** @import { Camera } from "./camera.js" */
-/** @import { Drawing } from "./drawing.js" */
-/** @import { TreeNode } from "./trace.js" */
+/** @import { Camera } from "page/camera.js" */
+/** @import { Drawing } from "page/drawing.js" */
+/** @import { TreeNode } from "page/trace.js" */
 
 /** A tree whose boards have no more cells is drawn in full, so that it can be searched and read aloud. */
 const CELLS_DRAWN_IN_FULL = 1500;

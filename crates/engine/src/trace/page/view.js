@@ -1,15 +1,15 @@
 // The view of the tree. It follows the steps, and pans and zooms as the user says.
-import { byAxis, CARD_SCALE, Camera } from "./camera.js";
-import { CARD } from "./cards.js";
-import { byId } from "./dom.js";
-import { Drawing, PITCH } from "./drawing.js";
-import { watchGestures } from "./gestures.js";
-import { drawOverview, watchOverview } from "./overview.js";
-import { nodes, steps } from "./trace.js";
-import { drawTree } from "./tree.js";
+import { byAxis, CARD_SCALE, Camera } from "page/camera.js";
+import { CARD } from "page/cards.js";
+import { byId } from "page/dom.js";
+import { Drawing, PITCH } from "page/drawing.js";
+import { watchGestures } from "page/gestures.js";
+import { drawOverview, watchOverview } from "page/overview.js";
+import { nodes, steps } from "page/trace.js";
+import { drawTree } from "page/tree.js";
 
-/** @import { Pair } from "./camera.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { Pair } from "page/camera.js" */
+/** @import { Scene } from "page/scene.js" */
 
 /** A tap this many pixels from a symbol still means it. */
 const SYMBOL_REACH = 18;

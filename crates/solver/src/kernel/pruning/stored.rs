@@ -1,4 +1,5 @@
 //! The store's file of move pruning. It spares each process the seconds that the longest automata take to make.
+use std::path::PathBuf;
 use std::time::Duration;
 
 use slidepdb_pdb::{Error, Store};
@@ -35,9 +36,9 @@ impl StoredPruning {
         Pruning::bytes_for(self.size, self.length)
     }
 
-    /// Whether `store` has its file, which may be damaged.
-    pub fn is_in(self, store: &Store) -> bool {
-        store.pruning_path(self.size, self.length).exists()
+    /// Its file in `store`.
+    pub fn path_in(self, store: &Store) -> PathBuf {
+        store.pruning_path(self.size, self.length)
     }
 
     /// Makes its file in `store`, if that is missing or damaged.
@@ -88,7 +89,7 @@ mod tests {
         let made = numbers_of(&Pruning::new(size, 9));
         let open = |store: &Store| stored.open(store, MemoryBudget::default(), &Silent).map(|read| numbers_of(&read));
         let read_only = store.clone().building(false);
-        assert!(matches!(open(&read_only), Err(Error::NotStored { .. })) && !stored.is_in(&store));
+        assert!(matches!(open(&read_only), Err(Error::NotStored { .. })) && !stored.path_in(&store).exists());
         assert_eq!(open(&store).unwrap(), made);
         assert_eq!(open(&read_only).unwrap(), made);
         assert_eq!(store.entries().unwrap().len(), 1);
@@ -110,7 +111,7 @@ mod tests {
     fn a_file_of_format_version_1_is_read() {
         let (folder, size) = (tempfile::tempdir().unwrap(), "3x2".parse().unwrap());
         let store = Store::new(folder.path()).building(false);
-        let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/formats/1/pruning.spdm");
+        let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1/pruning.spdm");
         std::fs::copy(fixture, store.pruning_path(size, 12)).unwrap();
         let read = StoredPruning { size, length: 12 }.open(&store, MemoryBudget::default(), &Silent).unwrap();
         assert_eq!(numbers_of(&read), numbers_of(&Pruning::new(size, 12)));

@@ -3,24 +3,13 @@
 use arrayvec::ArrayVec;
 use slidepdb_pdb::MAX_WORD_TILES;
 
-use super::pool::{Block, WordsNode, plane};
+use super::pool::{Block, Miss, WordsNode, plane};
 use super::source::{Derivation, Entries, WordOrigin, WordSource};
 use super::{MOST_SUMS, SUM_TERMS, WordsKernel};
 use crate::kernel::{PADDED, prefetch};
 
 /// The words that are read at once.
 const GROUP: usize = 32;
-
-/// One term of one node.
-#[derive(Clone, Copy)]
-pub(super) struct Miss {
-    block: u32,
-    place: u8,
-    sum: u8,
-    term: u8,
-    /// The index of its placement in the cache.
-    pub index: u32,
-}
 
 impl Miss {
     #[inline(always)]

@@ -20,13 +20,12 @@ use slidepdb_pdb::{MAX_WORD_TILES, MoveGraph};
 use slidepdb_puzzle::Direction;
 
 pub(crate) use self::cache::{CachedTerms, TermWords, WordCache};
-use self::misses::Miss;
 use self::numbering::{NO_CODE, Numbering};
-use self::pool::{PlanePool, WordsNode, plane};
+use self::pool::{Miss, PlanePool, WordsNode, plane};
 pub(crate) use self::source::{WordOrigin, WordSource};
 use super::{Expansion, Kernel, PADDED};
 use crate::KernelChoice;
-use crate::kernel::space::{Estimate, Limits, SearchSpace};
+use crate::kernel::space::{Cutoffs, Estimate, SearchSpace};
 use crate::kernel::table_sum::TableSum;
 use crate::kernel::waste::Borders;
 
@@ -188,8 +187,8 @@ impl<'a> WordsKernel<'a> {
 
     /// The most detours in `sum`, as a node's byte holds them.
     #[inline(always)]
-    fn most_detours(limits: &Limits, sum: usize) -> i8 {
-        limits.detours[sum].clamp(-1, MAX_DETOURS) as i8
+    fn most_detours(cutoffs: &Cutoffs, sum: usize) -> i8 {
+        cutoffs.detours[sum].clamp(-1, MAX_DETOURS) as i8
     }
 }
 
@@ -210,13 +209,13 @@ impl Kernel for WordsKernel<'_> {
         PlanePool::new(self.cache.back_end.width())
     }
 
-    fn expand(&self, limits: &Limits, pool: &mut PlanePool, parents: &[u32], free: &[u32]) -> Expansion {
+    fn expand(&self, cutoffs: &Cutoffs, pool: &mut PlanePool, parents: &[u32], free: &[u32]) -> Expansion {
         match self.cache.back_end {
-            BackEnd::Portable => portable::expand(self, limits, pool, parents, free),
+            BackEnd::Portable => portable::expand(self, cutoffs, pool, parents, free),
             #[cfg(target_arch = "x86_64")]
-            BackEnd::Avx2(avx2) => avx2.expand(self, limits, pool, parents, free),
+            BackEnd::Avx2(avx2) => avx2.expand(self, cutoffs, pool, parents, free),
             #[cfg(target_arch = "aarch64")]
-            BackEnd::Neon(neon) => vector::expand::<vector::Neon>(neon, self, limits, pool, [parents, free]),
+            BackEnd::Neon(neon) => vector::expand::<vector::Neon>(neon, self, cutoffs, pool, [parents, free]),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The nodes of the move-words kernel: alone, and in blocks of planes.
 use bytemuck::{Pod, Zeroable};
 
-use super::misses::Miss;
 use crate::kernel::{Node, Pool};
 
 /// The nodes in a block of a vector back end.
@@ -122,6 +121,17 @@ pub(crate) struct PlanePool {
     lens: Vec<u8>,
     /// Space for the misses of a batch.
     misses: Vec<Miss>,
+}
+
+/// One term of one node, whose word the cache lacks.
+#[derive(Clone, Copy)]
+pub(super) struct Miss {
+    pub block: u32,
+    pub place: u8,
+    pub sum: u8,
+    pub term: u8,
+    /// The index of its placement in the cache.
+    pub index: u32,
 }
 
 impl PlanePool {

@@ -1,15 +1,14 @@
 //! The move-words kernel in plain code, for any processor. A block is one node.
-use super::misses::{self, Miss};
 use super::numbering::CODES;
-use super::pool::{PlanePool, WordsNode, plane};
-use super::{MOST_SUMS, WordsKernel, word_bit};
+use super::pool::{Miss, PlanePool, WordsNode, plane};
+use super::{MOST_SUMS, WordsKernel, misses, word_bit};
 use crate::kernel::pruning::Automaton;
-use crate::kernel::space::Limits;
+use crate::kernel::space::Cutoffs;
 use crate::kernel::{Expansion, Node, PADDED, prefetch};
 
 pub(super) fn expand(
     kernel: &WordsKernel<'_>,
-    limits: &Limits,
+    cutoffs: &Cutoffs,
     pool: &mut PlanePool,
     parents: &[u32],
     free: &[u32],
@@ -25,7 +24,7 @@ pub(super) fn expand(
             expansion.generated += 1;
             let target = parent.0[plane::BLANK].wrapping_add(kernel.steps[direction]);
             let tile = tiles[usize::from(kernel.numbering.codes[usize::from(target) % PADDED]) % CODES];
-            let Some(child) = child(kernel, limits, &parent, direction, tile) else { continue };
+            let Some(child) = child(kernel, cutoffs, &parent, direction, tile) else { continue };
             let block = free[expansion.kept];
             child.fill(&mut blocks[block as usize]);
             (lens[block as usize], expansion.kept) = (1, expansion.kept + 1);
@@ -42,18 +41,18 @@ pub(super) fn expand(
     expansion
 }
 
-/// The node after `tile` has slid, with its parent's words. `None` if it is beyond the limits.
+/// The node after `tile` has slid, with its parent's words. `None` if it is beyond the cutoffs.
 #[inline(always)]
 fn child(
     kernel: &WordsKernel<'_>,
-    limits: &Limits,
+    cutoffs: &Cutoffs,
     parent: &WordsNode,
     direction: usize,
     tile: usize,
 ) -> Option<WordsNode> {
     let (space, blank, depth) = (&kernel.space, parent.blank(), parent.depth() + 1);
     let (mut waste, mut counts, mut is_within) = (parent.waste(), [0; MOST_SUMS], true);
-    let (read, ramp) = (space.sums_read_at(parent.depth()), limits.ramp.at(depth));
+    let (read, ramp) = (space.sums_read_at(parent.depth()), cutoffs.ramp.at(depth));
     if space.has_waste() {
         waste += space.waste.without_detours(&kernel.borders, blank, direction, tile);
     }
@@ -63,10 +62,10 @@ fn child(
         let rises = parent.0[plane::word(number, term) + bit / 8] >> (bit % 8) & 1;
         let is_detour = (rises ^ u8::from(sum.looks_back)) * u8::from(number < read);
         *count = parent.detours(number) + i32::from(is_detour);
-        is_within &= *count <= ramp.min(WordsKernel::most_detours(limits, number).into());
+        is_within &= *count <= ramp.min(WordsKernel::most_detours(cutoffs, number).into());
         waste += i32::from(is_detour * sum.detour_wastes[term]);
     }
-    if !is_within || waste > limits.most_waste(space, depth) {
+    if !is_within || waste > cutoffs.most_waste(space, depth) {
         return None;
     }
 
@@ -77,7 +76,7 @@ fn child(
     child.0[plane::CELLS + tile % PADDED] = kernel.numbering.codes[blank % PADDED];
     child.set_bytes(plane::WASTE, (space.waste.marked(waste, depth) as i16).to_le_bytes());
     child.set_bytes(plane::STATE, state.to_le_bytes());
-    child.set_trail(parent.trail() + limits.trail.step(parent.depth(), direction));
+    child.set_trail(parent.trail() + cutoffs.trail.step(parent.depth(), direction));
     for (number, count) in counts.into_iter().enumerate() {
         child.0[plane::detours(number)] = count as u8;
     }

@@ -11,8 +11,9 @@ use self::report::Report;
 use crate::arguments::{
     InputArguments, LengthArguments, MethodArguments, MovesArgument, ObjectiveArguments, choice, parse_seconds,
 };
-use crate::console::{Console, say};
+use crate::console::Console;
 use crate::exit::Status;
+use crate::messages::say;
 use crate::output::Format;
 
 /// Find shortest solutions

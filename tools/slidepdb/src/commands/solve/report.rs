@@ -6,8 +6,8 @@ use slidepdb_engine::defaults::{MAX_CELLS, MAX_SOLUTIONS};
 use slidepdb_engine::text::{self, printable};
 use slidepdb_engine::{Answer, Notation, Request};
 
-use crate::console::say;
 use crate::exit::Status;
+use crate::messages::say;
 use crate::output::{Format, Output, iteration_lines};
 
 pub struct Report<'a> {

@@ -6,7 +6,7 @@ use bytemuck::cast;
 
 use super::{HalfPlane, Numbers, Plane, SOURCES, Vector, expand, inlined, methods, operators};
 use crate::kernel::Expansion;
-use crate::kernel::space::Limits;
+use crate::kernel::space::Cutoffs;
 use crate::kernel::words::{WordsKernel, pool::PlanePool};
 
 /// Exists only on a processor that has AVX2, and the bit instructions that came with it.
@@ -22,7 +22,7 @@ impl HasAvx2 {
     pub fn expand(
         self,
         kernel: &WordsKernel,
-        limits: &Limits,
+        cutoffs: &Cutoffs,
         pool: &mut PlanePool,
         parents: &[u32],
         free: &[u32],
@@ -31,14 +31,14 @@ impl HasAvx2 {
         fn with_features(
             proof: HasAvx2,
             kernel: &WordsKernel,
-            limits: &Limits,
+            cutoffs: &Cutoffs,
             pool: &mut PlanePool,
             handles: [&[u32]; 2],
         ) -> Expansion {
-            expand::<Avx2>(proof, kernel, limits, pool, handles)
+            expand::<Avx2>(proof, kernel, cutoffs, pool, handles)
         }
         // SAFETY: `self` proves the features.
-        unsafe { with_features(self, kernel, limits, pool, [parents, free]) }
+        unsafe { with_features(self, kernel, cutoffs, pool, [parents, free]) }
     }
 }
 

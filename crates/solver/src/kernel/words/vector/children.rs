@@ -8,12 +8,11 @@ use super::judge::verdict;
 use super::planes::{Parents, Planes};
 use super::{LANES, Numbers, Plane, Vector, inlined, one_of_four, sums_read};
 use crate::kernel::prefetch;
-use crate::kernel::space::{Limits, Trail};
+use crate::kernel::space::{Cutoffs, Trail};
 use crate::kernel::waste::PAST_LINE;
 use crate::kernel::words::cache::TAG;
-use crate::kernel::words::misses::Miss;
 use crate::kernel::words::numbering::{AREA_UNIT, PLACES};
-use crate::kernel::words::pool::plane;
+use crate::kernel::words::pool::{Miss, plane};
 use crate::kernel::words::{MOST_SUMS, SUM_TERMS, WordsKernel};
 
 /// A block of children that lacks its words and states.
@@ -80,10 +79,10 @@ pub(super) struct Maker<'a, V: Vector> {
 
 impl<'a, V: Vector> Maker<'a, V> {
     #[inline(always)]
-    pub fn new(proof: V::Proof, kernel: &'a WordsKernel<'a>, limits: &Limits) -> Self {
+    pub fn new(proof: V::Proof, kernel: &'a WordsKernel<'a>, cutoffs: &Cutoffs) -> Self {
         let (transitions, words) = (kernel.space.automaton.transitions(), kernel.cache.words());
         let look_back = V::splat(proof, kernel.space.waste.look_back);
-        Self { proof, kernel, trail: limits.trail, transitions, words, look_back }
+        Self { proof, kernel, trail: cutoffs.trail, transitions, words, look_back }
     }
 
     #[inline(always)]

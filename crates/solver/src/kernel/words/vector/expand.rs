@@ -7,7 +7,7 @@ use super::children::{Loaded, Maker, Unfinished};
 use super::judge::Judge;
 use super::planes::{Parents, Planes};
 use super::{Block, HALF, LANES, Plane, SOURCES, Vector, inlined};
-use crate::kernel::space::Limits;
+use crate::kernel::space::Cutoffs;
 use crate::kernel::words::misses;
 use crate::kernel::words::pool::{PlanePool, plane};
 use crate::kernel::words::{BATCH, WordsKernel};
@@ -46,14 +46,14 @@ impl Moves {
 pub(in crate::kernel::words) fn expand<V: Vector>(
     proof: V::Proof,
     kernel: &WordsKernel<'_>,
-    limits: &Limits,
+    cutoffs: &Cutoffs,
     pool: &mut PlanePool,
     [parents, free]: [&[u32]; 2],
 ) -> Expansion {
     let ((blocks, lens, misses), splat) =
         (pool.parts::<LANES>(), inlined!(|value: usize| V::splat(proof, value as u8)));
     let mut moves = Moves { entries: [0; _], starts: [0; _] };
-    let (count, generated) = list_moves::<V>(proof, kernel, limits, blocks, parents, &mut moves);
+    let (count, generated) = list_moves::<V>(proof, kernel, cutoffs, blocks, parents, &mut moves);
 
     let bytes = Cell::from_mut(blocks.as_flattened_mut().as_flattened_mut()).as_slice_of_cells();
     // No lane is picked from the halves beyond the parents'.
@@ -62,7 +62,7 @@ pub(in crate::kernel::words) fn expand<V: Vector>(
         *halves = [Planes::of(bytes, parent, 0), Planes::of(bytes, parent, HALF)];
     }
 
-    let maker = Maker::<V>::new(proof, kernel, limits);
+    let maker = Maker::<V>::new(proof, kernel, cutoffs);
     let (mut unfinished, mut loaded) = ([Unfinished::none(proof, halves[0]); 2], Loaded::NONE);
     let [mut now, mut next] = unfinished.each_mut();
     let (mut first_half, mut done, mut kept) = (0, 0, 0);
@@ -97,13 +97,13 @@ pub(in crate::kernel::words) fn expand<V: Vector>(
 fn list_moves<V: Vector>(
     proof: V::Proof,
     kernel: &WordsKernel<'_>,
-    limits: &Limits,
+    cutoffs: &Cutoffs,
     blocks: &mut [Block],
     parents: &[u32],
     moves: &mut Moves,
 ) -> (usize, usize) {
     let (mut kept, mut generated) = ([[0; LANES]; BATCH / LANES], 0);
-    let judge = Judge::<V>::new(proof, kernel, limits);
+    let judge = Judge::<V>::new(proof, kernel, cutoffs);
     for (&parent, kept) in parents.iter().zip(&mut kept) {
         let block = &mut blocks[parent as usize];
         *kept = judge.block(block).plane();

@@ -2,7 +2,7 @@
 use slidepdb_puzzle::Direction;
 
 use super::{Block, LANES, Vector, inlined, one_of_four, sums_read};
-use crate::kernel::space::Limits;
+use crate::kernel::space::Cutoffs;
 use crate::kernel::waste::UNIT;
 use crate::kernel::words::pool::plane;
 use crate::kernel::words::{MOST_SUMS, WordsKernel};
@@ -33,7 +33,7 @@ macro_rules! each_direction {
 pub(super) struct Judge<'a, V: Vector> {
     proof: V::Proof,
     kernel: &'a WordsKernel<'a>,
-    limits: &'a Limits,
+    cutoffs: &'a Cutoffs,
     /// By sum, the most detours.
     most: [V; MOST_SUMS],
     look_back: V,
@@ -41,21 +41,21 @@ pub(super) struct Judge<'a, V: Vector> {
 
 impl<'a, V: Vector> Judge<'a, V> {
     #[inline(always)]
-    pub fn new(proof: V::Proof, kernel: &'a WordsKernel<'a>, limits: &'a Limits) -> Self {
-        let most = inlined!(|sum: usize| V::splat(proof, WordsKernel::most_detours(limits, sum) as u8));
+    pub fn new(proof: V::Proof, kernel: &'a WordsKernel<'a>, cutoffs: &'a Cutoffs) -> Self {
+        let most = inlined!(|sum: usize| V::splat(proof, WordsKernel::most_detours(cutoffs, sum) as u8));
         let look_back = V::splat(proof, kernel.space.waste.look_back);
-        Self { proof, kernel, limits, most: [most(0), most(1), most(2), most(3)], look_back }
+        Self { proof, kernel, cutoffs, most: [most(0), most(1), most(2), most(3)], look_back }
     }
 
     /// Writes the [verdicts](verdict) of `block`. Returns bit `direction` for each move that is to be kept.
     #[inline(always)]
     pub fn block(&self, block: &mut Block) -> V {
-        let Self { proof, kernel, limits, .. } = *self;
+        let Self { proof, kernel, cutoffs, .. } = *self;
         let (splat, get) =
             (inlined!(|value: u8| V::splat(proof, value)), inlined!(|plane: usize| V::load(proof, block[plane])));
         let (tiles, mut ramp) = (tiles_beside_the_blank::<V>(proof, kernel, block), [i8::MAX as u8; LANES]);
         if kernel.space.is_weighted {
-            ramp = block[plane::DEPTH].map(|depth| limits.ramp.at(usize::from(depth) + 1).min(i8::MAX.into()) as u8);
+            ramp = block[plane::DEPTH].map(|depth| cutoffs.ramp.at(usize::from(depth) + 1).min(i8::MAX.into()) as u8);
         }
         let mut wastes = [splat(0); 4];
         if kernel.space.has_waste() {
@@ -89,7 +89,7 @@ impl<'a, V: Vector> Judge<'a, V> {
             beyond_limit = beyond_limit | count.greater(most);
         }
         let has_waste = kernel.space.has_waste();
-        let [to_cap, to_line] = if has_waste { room_for_waste(proof, kernel, limits, block) } else { [splat(0); 2] };
+        let [to_cap, to_line] = if has_waste { room_for_waste(proof, kernel, cutoffs, block) } else { [splat(0); 2] };
         let mut kept = splat(0);
         let allowed = beyond_limit.select(splat(0), get(plane::STATE));
         each_direction!(|direction| {
@@ -123,8 +123,8 @@ fn tiles_beside_the_blank<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, 
 /// The most that a move may add to each node's waste to stay within the cap, and to reach the line; as far as a byte
 /// with a sign can say.
 #[inline(always)]
-fn room_for_waste<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, limits: &Limits, block: &Block) -> [V; 2] {
-    let (cap, at_first) = (limits.cap.clamp(-1, i16::MAX.into()) as i16, kernel.space.waste.most_at_line(1) as i16);
+fn room_for_waste<V: Vector>(proof: V::Proof, kernel: &WordsKernel<'_>, cutoffs: &Cutoffs, block: &Block) -> [V; 2] {
+    let (cap, at_first) = (cutoffs.cap.clamp(-1, i16::MAX.into()) as i16, kernel.space.waste.most_at_line(1) as i16);
     let (mut to_cap, mut to_line) = ([0; LANES], [0; LANES]);
     for lane in 0..LANES {
         let waste = i16::from(block[plane::WASTE][lane]) | i16::from(block[plane::WASTE + 1][lane]) << 8;

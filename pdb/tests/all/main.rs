@@ -1,0 +1,3 @@
+//! Tests through the public interface.
+mod store;
+mod values;

@@ -1,0 +1,25 @@
+//! All end-to-end tests. They are one program, since each further one would compile and link the libraries again.
+mod benchmarks;
+mod big_boards;
+mod bounded;
+mod classic;
+mod command;
+mod crews;
+mod difficulty;
+mod engine;
+mod expected;
+mod goals;
+mod limits;
+mod long_runs;
+mod memory;
+mod objectives;
+mod optimality;
+mod outputs;
+mod published;
+mod research;
+mod shared_store;
+mod signals;
+mod studies;
+mod tables;
+mod textbook;
+mod variants;
