@@ -191,12 +191,13 @@ impl Machine {
         names
     }
 
-    /// Runs each line of a page of the manual that begins with `slidepdb`, in order, and returns their number.
+    /// Runs the `slidepdb` lines of a manual page's `sh` blocks, in order, and returns their number.
     pub fn follow(&self, page: &str) -> usize {
         let text = std::fs::read_to_string(fixture("..").join(page)).expect("the page reads");
         let text = text.replace("cargo run --release --", "slidepdb").replace("\\\n", "");
+        let blocks = text.split("```").filter_map(|block| block.strip_prefix("sh\n"));
         let run = |line: &&str| _ = self.shell(line).with_status(0);
-        text.lines().filter(|line| line.starts_with("slidepdb ")).inspect(run).count()
+        blocks.flat_map(str::lines).filter(|line| line.starts_with("slidepdb ")).inspect(run).count()
     }
 }
 

@@ -224,9 +224,3 @@ fn there_are_completions_and_manual_pages() {
     machine.run("man").with_status(0).saying(".TH slidepdb");
     machine.run("man solve").with_status(0).saying("checkpoint");
 }
-
-#[cfg(unix)]
-#[test]
-fn the_commands_of_the_readme_work() {
-    assert!(Machine::default().follow("README.md") >= 5);
-}

@@ -11,6 +11,7 @@ mod expected;
 mod goals;
 mod limits;
 mod long_runs;
+mod manual;
 mod memory;
 mod objectives;
 mod optimality;

@@ -342,11 +342,6 @@ fn layers_and_random_boards_count_in_the_metric() {
 }
 
 #[test]
-fn the_examples_of_the_manual_run() {
-    assert!(Machine::default().follow("docs/objectives.md") >= 6);
-}
-
-#[test]
 fn the_tables_go_through_the_store() {
     let machine = Machine::default();
     let objective = "--goal last --only 1-4";

@@ -284,9 +284,3 @@ fn the_demos_print_their_figures() {
     assert_eq!([&rows[0]["leaves"], &rows[1]["leaves"]], [43_680, 6]);
     assert!(rows[1..].iter().all(|row| [json!([1, 3, 0, 2]), json!([2, 0, 3, 1])].contains(&row["rows"])));
 }
-
-#[cfg(unix)]
-#[test]
-fn the_commands_of_the_textbook_page_work() {
-    assert!(Machine::default().follow("docs/textbook.md") >= 10);
-}

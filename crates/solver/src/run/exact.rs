@@ -28,6 +28,8 @@ const SHARE_OF_A_LIMIT: f64 = 0.5;
 const SHARE_WITHOUT_A_PROOF: f64 = 0.85;
 /// Where a limit ends before the proof, beams take over from iterations that would cost this share of it.
 const SHARE_OF_AN_ITERATION: f64 = 0.1;
+/// From this [ratio](CrewState::crew_ratio) on, beams get so little that their solution is no guide to the proof.
+const LARGE_CREW: u64 = 32;
 
 #[derive(Default)]
 pub(super) struct Exact {
@@ -52,6 +54,9 @@ impl Exact {
         if matches!(proof, Proof::Generic(_, Estimates::Conflicts)) && state.solution.moves.is_none() {
             // Beyond 25 cells, this may be within the factor long before any search.
             return offer_rows(state).map(|()| false);
+        }
+        if let (Proof::Kernel(search), Some(crew)) = (&mut *proof, resources.crew) {
+            search.every_length |= crew.crew_ratio() >= LARGE_CREW;
         }
         if !proof.is_under_way() {
             proof.begin_iteration(state, resources.options);

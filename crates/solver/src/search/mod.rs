@@ -37,7 +37,7 @@ pub(crate) struct Search {
     /// The iteration that a stop has left unfinished.
     pub round: Option<IterationPlan>,
     /// Whether each length gets an iteration of its own.
-    every_length: bool,
+    pub every_length: bool,
     /// The potential so far, for the present estimates.
     fit: Option<Fit>,
     /// The potential of a checkpoint, with the sums that it is for, until the search has its estimates.
