@@ -30,11 +30,6 @@ pub fn program() -> &'static Path {
     &PROGRAM
 }
 
-/// Whether that is one that `SLIDEPDB_PROGRAM` names, as `.ci/run` does with an optimised one.
-pub fn is_program_given() -> bool {
-    std::env::var_os("SLIDEPDB_PROGRAM").is_some()
-}
-
 /// A file of this package.
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

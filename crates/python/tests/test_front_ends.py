@@ -137,7 +137,8 @@ def test_trace(command, tmp_path, board, options):
     ],
 )
 def test_compare(command, board, options):
-    comparison, (records, _) = slidepdb.compare([board], threads=1, **options), command("compare", board, options)
+    flags = {name.removesuffix("s") if isinstance(value, list) else name: value for name, value in options.items()}
+    comparison, (records, _) = slidepdb.compare([board], threads=1, **options), command("compare", board, flags)
     assert [timeless(run) for run in comparison.runs] == [timeless(record) for record in records] != []
     assert [row["expanded"] for row in comparison.means] == [record["expanded"] for record in records]
 

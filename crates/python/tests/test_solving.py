@@ -96,7 +96,7 @@ def test_a_limit_gives_bounds_and_a_checkpoint_goes_on(tmp_path):
     runs = [solver.solve(KORF_1, checkpoint=path)]
     while runs[-1].stopped:
         runs.append(solver.solve(KORF_1, checkpoint=path))
-    assert len(runs) > 2 and runs[0].status == "stopped" and runs[-1].length == runs[-1].lower_bound == 57
+    assert len(runs) > 2 and runs[0].method == "rows" and runs[-1].length == runs[-1].lower_bound == 57
     with pytest.raises(slidepdb.CheckpointError, match="other tables"):
         slidepdb.solve(KORF_1, checkpoint=path)
 

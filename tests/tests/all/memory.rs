@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use Expected::{Refusal, Status};
 use slidepdb_engine::text::parse_bytes;
-use slidepdb_tests::{Finished, Machine, is_program_given};
+use slidepdb_tests::{Finished, Machine};
 
 /// What a command must do with its limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,9 +15,6 @@ enum Expected {
     /// It is refused, and runs with the figure that it names.
     Refusal,
 }
-
-/// How much more of its code the tests' own build of the program has in memory than an optimised one.
-const UNOPTIMISED_CODE_BYTES: u64 = 7_000_000;
 
 const COMMANDS: &[(&str, &str, Expected)] = &[
     ("solve 4x4", "24M", Status(0)),
@@ -65,8 +62,7 @@ fn run_within(machine: &Machine, line: &str, limit: u64) -> Finished {
     // On a busy machine, a quick refusal may be over before the first look at it.
     let measured = std::iter::repeat_with(|| measure(machine, line, limit)).take(10).find(|&(_, peak)| peak > 0);
     let (finished, peak) = measured.unwrap_or_else(|| panic!("the memory of {line} cannot be measured"));
-    let allowed = limit + limit / 10 + if is_program_given() { 0 } else { UNOPTIMISED_CODE_BYTES };
-    assert!(peak <= allowed, "{line} has taken {peak} bytes of {limit}");
+    assert!(peak <= limit + limit / 10, "{line} has taken {peak} bytes of {limit}");
     finished
 }
 
@@ -92,6 +88,7 @@ fn needed(finished: &Finished) -> Option<u64> {
 }
 
 #[test]
+#[ignore = "needs an optimised program as SLIDEPDB_PROGRAM"]
 fn every_command_keeps_to_its_memory() {
     let machine = Machine::default();
     for size in ["4x4", "5x5", "6x6", "32x32"] {

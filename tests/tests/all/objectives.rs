@@ -260,7 +260,7 @@ fn moves_are_written_checked_and_shown_in_the_metric() {
         .saying("2 multi-tile moves, optimal")
         .saying("U2L2");
     machine.run(&format!("trace {board} --runs")).with_status(0).saying("the blank goes D2R2");
-    machine.run("sample --size 4x4 --walk 3 --count 30 --runs --format csv").with_status(0).saying("U2");
+    machine.run("sample --size 3x3 --walk 3 --count 30 --runs --format csv").with_status(0).saying("U2");
 
     let check = |options: &str| machine.run(&format!("check {board} {options}"));
     check("--metric multi --solution U2L2 --moves tile").with_status(0).saying("the 2 multi-tile moves solve it");

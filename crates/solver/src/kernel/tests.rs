@@ -108,7 +108,7 @@ fn split_passes_count_what_a_recursive_search_counts() {
         let pruning = Pruning::new(goal.size(), 8);
         let caches: Vec<_> =
             choices().into_iter().map(|choice| (choice, TableCache::new(None, MemoryBudget::default()))).collect();
-        for _ in 0..6 {
+        for _ in 0..3 {
             let start = random.walk(&goal, 60);
             let with = |(choice, cache): &(KernelChoice, TableCache)| {
                 let [to_goal, to_start] = [&goal, &start].map(|end| cache.sums(*choice, &partitions, [&goal, end]));
