@@ -102,14 +102,14 @@ pub(crate) fn transpose(square: &mut [u64; 64]) {
 #[cfg(test)]
 mod tests {
     use super::ByOrder;
-    use crate::{Builder, Encoding, Kind, Pattern, Silent, TableSpec};
+    use crate::{Builder, Encoding, Kind, Pattern, TableSpec};
 
     #[test]
     fn every_entry_is_copied() {
         let goal = "0 1 2 3/4 5 6 7/8 9 10 11".parse().unwrap();
         for tiles in [&[7][..], &[1, 5, 6], &[1, 2, 5, 9], &[1, 2, 3, 4, 5], &[2, 3, 6, 7, 10, 11]] {
             let spec = TableSpec::new(Pattern::new(&goal, tiles).unwrap(), Kind::ZeroAware, Encoding::Bit).unwrap();
-            let table = Builder::new(spec).build(&Silent).unwrap();
+            let table = Builder::new(spec).build(&slidepdb_runtime::Silent).unwrap();
             let (copy, orders) = (ByOrder::new(&table).unwrap(), table.ranking.orders);
             for entry in 0..spec.entries() as usize {
                 let bit = entry % orders * copy.row_bits() + entry / orders;

@@ -7,7 +7,6 @@ use slidepdb_runtime::{Cancelled, NoMemory};
 
 /// Why a table could not be built, read or used.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum Error {
     #[error("{0}")]

@@ -15,53 +15,24 @@ const MAX_BYTE_ENTRIES: u64 = 1 << 30;
 /// How an [`Estimator`] gets and reads its tables.
 #[derive(Clone, Debug, Default)]
 pub struct Lookups {
-    kind: Kind,
-    no_reflection: bool,
-    dual: bool,
-    compact: bool,
-    store: Option<Store>,
-    memory: MemoryBudget,
-}
-
-impl Lookups {
     /// The kind of the tables that it builds.
-    pub fn kind(self, kind: Kind) -> Self {
-        Self { kind, ..self }
-    }
-
-    /// Whether each partition is also read on the reflected board, as it is by default.
-    pub fn reflection(self, reflection: bool) -> Self {
-        Self { no_reflection: !reflection, ..self }
-    }
-
+    pub kind: Kind,
+    /// Whether each partition is read on the board alone, and not on its reflection too.
+    pub no_reflection: bool,
     /// Whether it also estimates the way from the goal to the board (Felner, Zahavi, Schaeffer and Holte 2005). That
     /// takes tables for the cell of the board's blank. A partition gets them for every cell; given tables are read that
     /// way where they fit.
-    pub fn dual(self, dual: bool) -> Self {
-        Self { dual, ..self }
-    }
-
+    pub dual: bool,
     /// Whether it builds tables in their default encoding, which the solver shares, and not with whole values. A value
     /// then takes a walk downhill, which is some twenty times as slow.
-    pub fn compact(self, compact: bool) -> Self {
-        Self { compact, ..self }
-    }
-
+    pub compact: bool,
     /// Where large tables are kept. Without a store they are built in memory.
-    pub fn store(self, store: Option<Store>) -> Self {
-        Self { store, ..self }
-    }
+    pub store: Option<Store>,
+    /// What the tables and their building may take.
+    pub memory: MemoryBudget,
+}
 
-    /// The bytes that the tables and their building may take.
-    pub fn memory(self, bytes: Option<u64>) -> Self {
-        self.within(MemoryBudget::new(bytes))
-    }
-
-    /// Leaves the tables and their building what `memory` has left.
-    pub fn within(self, memory: MemoryBudget) -> Self {
-        Self { memory, ..self }
-    }
-
+impl Lookups {
     /// The views of `set` for `goal`, a list for each sum.
     fn layings(&self, set: &TableSet, goal: &Board) -> Result<Vec<Vec<View>>, Error> {
         Ok(set.covering_views(goal)?.into_iter().take(if self.no_reflection { 1 } else { 2 }).collect())
@@ -79,7 +50,6 @@ impl Lookups {
 
 /// One table's part in a board's estimate.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PatternValue {
     /// The pattern's tiles, ascending.
     pub tiles: Vec<Tile>,

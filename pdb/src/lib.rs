@@ -1,7 +1,8 @@
 //! Builds, stores and reads additive pattern databases for sliding-tile puzzles.
 //!
 //! ```
-//! use slidepdb_pdb::{Builder, Encoding, Kind, Pattern, Silent, TableSpec, View};
+//! use slidepdb_pdb::{Builder, Encoding, Kind, Pattern, TableSpec, View};
+//! use slidepdb_runtime::Silent;
 //! use slidepdb_puzzle::{Board, Goal};
 //!
 //! let board: Board = "7 2 4/5 0 6/8 3 1".parse()?;
@@ -45,7 +46,6 @@ pub use order::NO_CELL;
 pub use partition::{Partition, goal_with_blank_at};
 pub use pattern::{MAX_CELLS, MAX_TILES, Pattern};
 pub use ranking::SmallRanking;
-pub use slidepdb_runtime::Silent;
 pub use spec::{Encoding, Kind, TableSpec};
 pub use store::{Store, StoreEntry, open_tables};
 pub use table::{Placement, Table};

@@ -16,7 +16,6 @@ const RUN_ENTRIES: usize = 1 << 20;
 
 /// Which entries share one, which then holds their minimum (Felner, Korf, Meshulam and Holte 2007).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Merging {
     /// Those whose numbers give the same quotient: neighbours, which differ in the order of a few tiles.
     Division,
@@ -53,11 +52,6 @@ impl Loss {
     /// How many of them.
     pub fn factor(self) -> u32 {
         self.factor
-    }
-
-    /// The bits of a merged entry.
-    pub fn bits(self) -> u8 {
-        self.bits
     }
 
     /// The size of a table of that many `entries`, after this loss.

@@ -24,7 +24,6 @@ use crate::{Error, Pattern};
     strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Kind {
     /// An entry per placement and region of the blank (Clausecker and Reinefeld 2019). Every move of a pattern tile
     /// changes the value by exactly 1.
@@ -48,7 +47,6 @@ pub enum Kind {
     strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Encoding {
     /// Bit 1 of the value. For zero-aware tables only.
     Bit,

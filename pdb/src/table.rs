@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use slidepdb_puzzle::Board;
-use slidepdb_runtime::{Buffer, Durability, MemoryBudget, Observer, Silent};
+use slidepdb_runtime::{Buffer, Durability, MemoryBudget, Observer};
 
 use crate::cells::{members, set_of};
 use crate::file::{CheckedFile, Mapping, bytes_to_compress, write_atomically};
@@ -92,16 +92,9 @@ impl Table {
     /// Writes the table to `path`, atomically, and returns the new file's header.
     ///
     /// # Errors
-    /// The disk is too full or the file cannot be written. `path` is then as it was.
-    pub fn save(&self, path: &Path, compression: Compression) -> Result<FileInfo, Error> {
-        self.save_within(path, compression, MemoryBudget::default(), &Silent)
-    }
-
-    /// As [`save`](Self::save), with what `memory` has left beside the table.
-    ///
-    /// # Errors
-    /// As for `save`, or compressing does not fit, or `observer` cancels it.
-    pub fn save_within(
+    /// The disk is too full, the file cannot be written, compressing does not fit in `memory`, or `observer` cancels it.
+    /// `path` is then as it was.
+    pub fn save(
         &self,
         path: &Path,
         compression: Compression,

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use slidepdb_puzzle::{Board, Direction};
+use slidepdb_puzzle::{Board, Direction, Goal};
 use slidepdb_solver::{Batch, CheckpointFile, Crew, KernelChoice, Solution, SolveError, SolveObserver, Solver};
 use tempfile::TempDir;
 
@@ -28,6 +28,11 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
 /// The `slidepdb` program of this checkout.
 pub fn program() -> &'static Path {
     &PROGRAM
+}
+
+/// The default goal of `size`.
+pub fn first(size: &str) -> Board {
+    Goal::First.board(size.parse().expect("it is a size")).expect("every size has this goal")
 }
 
 /// A file of this package.

@@ -13,7 +13,7 @@ use crate::Puzzle;
 ///
 /// ```
 /// let puzzle = slidepdb_classic::Puzzle::rectangle(&"0 1 2/3 4 5".parse()?);
-/// let mut layers = slidepdb_classic::Layers::new(&puzzle, None);
+/// let mut layers = slidepdb_classic::Layers::new(&puzzle, Default::default(), Default::default());
 /// while layers.advance()? {}
 /// assert_eq!((layers.depth(), layers.count()), (21, 1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -25,13 +25,8 @@ pub struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    /// It may take `memory` bytes; by default most of what the machine has free.
-    pub fn new(puzzle: &'a Puzzle, memory: Option<u64>) -> Self {
-        Self::in_metric(puzzle, Metric::Single, MemoryBudget::new(memory))
-    }
-
     /// It may take what `memory` has left. Any other `metric` than the single-tile one is for plain rectangles.
-    pub fn in_metric(puzzle: &'a Puzzle, metric: Metric, memory: MemoryBudget) -> Self {
+    pub fn new(puzzle: &'a Puzzle, metric: Metric, memory: MemoryBudget) -> Self {
         let sweep: Box<dyn Sweep> = match puzzle.goal().size().cells() {
             ..=16 => Box::new(Lists::<u64>::new(puzzle, metric)),
             17..=25 => Box::new(Lists::<u128>::new(puzzle, metric)),

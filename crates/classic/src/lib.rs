@@ -31,6 +31,6 @@ pub use heuristics::{Hamming, LinearConflict, Manhattan, Nilsson, WalkingDistanc
 pub use layers::Layers;
 pub use open::Ties;
 pub use problem::Problem;
-pub use search::{Iteration, Outcome, Search, Stop};
+pub use search::{Outcome, Search, Stop};
 pub use trace::{Action, Fate, ListChange, Trace, TraceNode, TraceStep};
 pub use variants::{Freedom, MoveOrder, Puzzle, Sliding, Solvability, Variant};

@@ -39,7 +39,6 @@ impl<P: Problem> Open<P> for Vec<Rc<Node<P>>> {
 /// Which of the nodes with the lowest `f` a best-first search takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Ties {
     /// The one with the lowest `h`, and of those the oldest.
     #[default]

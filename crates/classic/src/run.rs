@@ -3,13 +3,13 @@ use std::cell::{Cell, LazyCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use slidepdb_runtime::{Limits, MemoryBudget, Observer};
+use slidepdb_runtime::{Iteration, Limits, MemoryBudget, Observer};
 
 use crate::node::{Node, Place};
 use crate::open::{Open, PriorityQueue};
 use crate::reached::{MOST_NODES, Reached};
 use crate::trace::Recorder;
-use crate::{Action, Fate, Iteration, Outcome, Problem, Search, Stop, Trace};
+use crate::{Action, Fate, Outcome, Problem, Search, Stop, Trace};
 
 /// Per node: its reference counts, the allocator's headers, and its entries in OPEN and the table of reached states.
 const NODE_OVERHEAD_BYTES: usize = 128;
@@ -232,7 +232,7 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     pub fn begin_iteration(&mut self, bound: usize) {
-        self.outcome.iterations.push(Iteration { bound, expanded: 0, generated: 0 });
+        self.outcome.iterations.push(Iteration { bound, expanded: 0, generated: 0, split: false });
     }
 
     /// Tells the trace what became of `child`, if it did not simply go into OPEN.

@@ -1,7 +1,7 @@
 //! A search's settings and its outcome.
 use std::time::Duration;
 
-use slidepdb_runtime::{Limits, Observer};
+use slidepdb_runtime::{Iteration, Limits, Observer};
 
 use crate::run::Run;
 use crate::trace::Recorder;
@@ -101,7 +101,6 @@ impl Search {
 
 /// What ended a search early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum Stop {
     #[error("the memory limit was reached")]
@@ -114,21 +113,8 @@ pub enum Stop {
     Cancelled,
 }
 
-/// One iteration of IDA* or iterative deepening.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Iteration {
-    /// The largest `f` that it accepts.
-    pub bound: usize,
-    /// The nodes whose children were tried.
-    pub expanded: u64,
-    /// The children made.
-    pub generated: u64,
-}
-
 /// What a search found out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Outcome<Move> {
     /// The best solution found. It was replayed, and reaches a goal.
     pub moves: Option<Vec<Move>>,

@@ -8,7 +8,6 @@ use crate::node::Node;
 
 /// What became of a node when it was generated. Numbers are those of other nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Fate {
     /// It went into OPEN.
     Opened,
@@ -26,7 +25,6 @@ pub enum Fate {
 
 /// What a step does with the node that it takes from OPEN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Action {
     /// It generates the node's children.
     Expand,
@@ -41,7 +39,6 @@ pub enum Action {
 }
 
 /// A node of the search tree.
-#[non_exhaustive]
 pub struct TraceNode<P: Problem> {
     /// Its state.
     pub state: P::State,
@@ -61,7 +58,6 @@ pub struct TraceNode<P: Problem> {
 
 /// One turn of an algorithm's loop. Nodes are given by their numbers.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TraceStep {
     /// The first node of OPEN.
     pub node: usize,
@@ -88,7 +84,6 @@ impl TraceStep {
 
 /// What turns one list of nodes into the next. The nodes that both have are in the same order.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ListChange {
     /// The places of the nodes that leave, the last first.
     pub removed: Vec<usize>,
@@ -113,7 +108,6 @@ impl ListChange {
 }
 
 /// All nodes and steps of a search.
-#[non_exhaustive]
 pub struct Trace<P: Problem> {
     /// By number, which is the order in which they were made. Each iteration has a root of its own.
     pub nodes: Vec<TraceNode<P>>,

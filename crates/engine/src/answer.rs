@@ -15,7 +15,6 @@ use crate::{Algorithm, Error, ErrorKind, Expected, Named, Request, Subject, text
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
 pub enum Status {
     /// The solution is proven shortest.
     Optimal,
@@ -31,7 +30,6 @@ pub enum Status {
 
 /// The result for one board. It serialises to the JSON line of `slidepdb solve`.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Answer {
     /// The board and its goal.
     pub subject: Subject,
@@ -244,12 +242,6 @@ impl Answer {
 
     /// This answer, with the `outcome` of the textbook's algorithm `method`.
     pub(crate) fn with_outcome(self, outcome: Outcome<Step>, method: Algorithm) -> Self {
-        let iteration = |one: &slidepdb_classic::Iteration| Iteration {
-            bound: one.bound,
-            expanded: one.expanded,
-            generated: one.generated,
-            split: false,
-        };
         Self {
             status: status_of(outcome.moves.as_ref().map(Vec::len), outcome.lower_bound),
             stopped: outcome.stop.is_some() && !outcome.is_optimal(),
@@ -259,7 +251,7 @@ impl Answer {
             expanded: outcome.expanded,
             generated: outcome.generated,
             time: outcome.time,
-            iterations: outcome.iterations.iter().map(iteration).collect(),
+            iterations: outcome.iterations,
             stop: outcome.stop,
             peak_bytes: Some(outcome.peak_bytes),
             ..self

@@ -65,7 +65,6 @@ impl Layers<'_> {
 
 /// A board with legal moves from it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Replay {
     /// The board before the moves.
     pub board: Board,
@@ -78,7 +77,6 @@ pub struct Replay {
 
 /// A board of a [`Replay`], with the move that has led to it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Frame {
     /// The board.
     pub board: Board,
@@ -141,7 +139,7 @@ impl Engine {
     /// The request has no size.
     pub fn layers<'a>(&'a self, max_depth: Option<usize>, observer: &'a dyn Observer) -> Result<Layers<'a>> {
         self.note_unread("layers", |setting| setting == Setting::Metric, observer);
-        let layers = classic::Layers::in_metric(&self.sized_target()?.puzzle, self.request.metric, self.memory());
+        let layers = classic::Layers::new(&self.sized_target()?.puzzle, self.request.metric, self.memory());
         Ok(Layers { total: layers.count(), layers, observer, max_depth, is_whole: false })
     }
 

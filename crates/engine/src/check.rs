@@ -12,7 +12,6 @@ use crate::{Engine, Instance, Named, Subject};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
 pub enum Solvability {
     /// The board can reach its goal.
     Solvable,
@@ -26,7 +25,6 @@ pub enum Solvability {
 
 /// What a check has found. It serialises to the JSON line of `slidepdb check`.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Verdict {
     /// The board and its goal.
     #[serde(flatten)]

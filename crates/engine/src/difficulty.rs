@@ -54,7 +54,7 @@ impl Engine {
             return Err(Error::request(format!("a length has at most {MAX_WALK} moves")));
         }
         self.request.threads.run(|| {
-            let mut layers = Layers::in_metric(puzzle, self.request.metric, self.memory());
+            let mut layers = Layers::new(puzzle, self.request.metric, self.memory());
             while layers.depth() < length && layers.count() <= LARGEST_LAYER {
                 check_cancelled(observer)?;
                 if !layers.advance()? {

@@ -195,7 +195,7 @@ impl Engine {
     }
 
     pub(crate) fn solvability(&self, target: &Target, board: &Board, observer: &dyn Observer) -> Solvability {
-        target.puzzle.solvability_within(board, Some(self.memory().left()), observer)
+        target.puzzle.solvability(board, Some(self.memory().left()), observer)
     }
 
     pub(crate) fn unsolvable(&self, instance: &Instance, target: &Target, reason: &str) -> Error {
@@ -301,6 +301,6 @@ impl Engine {
         let options = self.reference_options()?.kind(kind).reflection(!no_reflection).dual(dual);
         let options = options.kernel(kernel).pruning(pruning).pathmax(pathmax).full_iteration(full_iteration);
         let options = options.every_length(self.request.iterations);
-        Ok(sets.into_iter().fold(options.time_limit(limits.time).node_limit(limits.nodes), Options::tables))
+        Ok(sets.into_iter().fold(options.limits(limits), Options::tables))
     }
 }

@@ -9,7 +9,6 @@ use crate::{Error, text};
 
 /// A board to work on.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Instance {
     /// What results call the board.
     pub id: String,
@@ -83,7 +82,6 @@ pub(crate) struct Target {
 
 /// What a result is about. It serialises to the fields `id`, `size`, `board` and `goal`.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Subject {
     /// The instance's id.
     pub id: String,

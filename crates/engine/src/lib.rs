@@ -2,11 +2,11 @@
 //! and from this crate, so every default, name and rule stands here once.
 //!
 //! ```
-//! use slidepdb_engine::{Algorithm, Board, Engine, Limits, Request, Silent, Status};
+//! use slidepdb_engine::{Algorithm, Board, Engine, HeuristicName, Limits, Request, Silent, Status};
 //!
 //! let mut request = Request::default();
 //! request.algorithm = Some(Algorithm::Astar);
-//! request.heuristic = Some("manhattan".parse()?);
+//! request.heuristic = Some(HeuristicName::Manhattan);
 //! let engine = Engine::new(request)?;
 //!
 //! let board: Board = "7 2 4/5 0 6/8 3 1".parse()?;

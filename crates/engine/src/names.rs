@@ -1,5 +1,5 @@
 //! The names that users give to algorithms, heuristics and options.
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use slidepdb_classic::{self as classic, Ties};
 use slidepdb_pdb::{Encoding, Kind};
@@ -57,7 +57,6 @@ named!(Algorithm, HeuristicName, Lookups, Encoding, KernelChoice, Kind, Metric, 
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, EnumMessage, IntoStaticStr, VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Algorithm {
     /// IDA*, and the split search once the board proves hard; on a variant or without tables, A* and then IDA*.
     #[default]
@@ -144,7 +143,6 @@ impl Algorithm {
 /// What estimates a board's distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, EnumMessage, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum HeuristicName {
     /// Pattern databases.
     Tables,
@@ -160,26 +158,9 @@ pub enum HeuristicName {
     Nilsson,
 }
 
-impl FromStr for Algorithm {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::from_name(name)
-    }
-}
-
-impl FromStr for HeuristicName {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::from_name(name)
-    }
-}
-
 /// The boards on which a study reads tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Lookups {
     /// On the board alone.
     Plain,
@@ -193,7 +174,6 @@ pub enum Lookups {
 
 /// How messages write an option, so that users can type what they read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Spelling {
     /// As `time_limit` and `goal="last"`.
     #[default]

@@ -2,7 +2,6 @@
 
 /// Rows of text under a header, with the notes that belong to them.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Tabulation {
     /// Each column's name.
     pub header: Vec<&'static str>,

@@ -8,7 +8,6 @@ pub type Tile = u16;
 
 /// Why something is not a board or a size.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum BoardError {
     #[error("{width}x{height} is not supported: each side needs 2 to {} cells", Size::MAX_SIDE)]
@@ -36,7 +35,6 @@ pub enum BoardError {
 /// A move that would take the blank off the board.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("move {} ({direction}) takes the blank off the board", index + 1)]
-#[non_exhaustive]
 pub struct IllegalMove {
     /// The number of legal moves before it.
     pub index: usize,

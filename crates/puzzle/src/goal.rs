@@ -5,7 +5,6 @@ use crate::{Board, BoardError, Direction, Size, Tile};
 
 /// The board to reach, by name or in full.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Goal {
     /// `0 1 ... n-1`, as in the literature.
     #[default]

@@ -18,7 +18,6 @@ use crate::{Direction, Size};
     strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Metric {
     /// Each tile that slides is a move.
     #[default]

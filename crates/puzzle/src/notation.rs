@@ -7,7 +7,6 @@ const MAX_MOVES: usize = 10_000_000;
 /// How moves are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Notation {
     /// Where the blank goes, in `UDLR`.
     #[default]
@@ -20,7 +19,6 @@ pub enum Notation {
 
 /// Why a text is no legal sequence of moves. Moves are numbered from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum MovesError {
     #[error("{0:?} is not a move; write letters such as RRD or R2D, or tile numbers")]

@@ -148,7 +148,6 @@ impl Observer for Caller {
                 unreported.tasks.extend((done < total).then(|| (task.to_owned(), done, total)));
                 (unreported.search, unreported.has_changed) = (None, true);
             }
-            _ => {}
         }
     }
 

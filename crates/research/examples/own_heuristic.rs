@@ -3,9 +3,9 @@
 //! `cargo run -p slidepdb-research --example own_heuristic`
 use std::sync::Arc;
 
-use slidepdb_pdb::Silent;
 use slidepdb_puzzle::{Board, Heuristic};
 use slidepdb_research::{Sampling, check_heuristic, quality};
+use slidepdb_runtime::Silent;
 use slidepdb_solver::{Options, Solver};
 
 /// The tiles that are outside their goal row, plus those that are outside their goal column.

@@ -21,7 +21,6 @@ const LONGEST_WALK: usize = 80;
 
 /// What a check has found. Finding nothing proves nothing, unless [`is_exhaustive`](Self::is_exhaustive).
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Faults {
     /// How many boards were tried.
     pub boards: usize,

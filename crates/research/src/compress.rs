@@ -10,7 +10,6 @@ use crate::{Cost, Quality, Sampling, Trial, quality};
 
 /// What a table is to become.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Recoding {
     /// The same values in this encoding.
     Exact(Encoding),
@@ -36,19 +35,11 @@ impl Recoding {
     }
 
     /// The table `spec`, recoded. `known` may hold that table in some encoding. Values that are not there as bytes are
-    /// worked out again, since building is quicker than unpacking bits.
+    /// worked out again, since building is quicker than unpacking bits. `memory` is for what it needs beside `known`.
     ///
     /// # Errors
     /// The encoding cannot hold the table, memory is short, or `observer` cancels it.
-    pub fn apply(self, spec: TableSpec, known: Option<&Table>, observer: &dyn Observer) -> Result<Table, Error> {
-        self.apply_within(spec, known, MemoryBudget::default(), observer)
-    }
-
-    /// As [`apply`](Self::apply), with what `memory` has left beside `known`.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn apply_within(
+    pub fn apply(
         self,
         spec: TableSpec,
         known: Option<&Table>,
@@ -121,7 +112,6 @@ impl fmt::Display for Recoding {
 
 /// What one recoding does to a heuristic.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct SweepRow {
     /// The size of all its tables.
     pub bytes: u64,
@@ -143,7 +133,8 @@ pub fn sweep(
     trial: &Trial,
     observer: &dyn SolveObserver,
 ) -> Result<SweepRow, SolveError> {
-    let recode = |table: &Table| recoding.in_sweep_of(table).apply(table.spec(), Some(table), observer);
+    let recode =
+        |table: &Table| recoding.in_sweep_of(table).apply(table.spec(), Some(table), MemoryBudget::default(), observer);
     let recoded = Arc::new(tables.with_tables(recode)?);
     Ok(SweepRow {
         bytes: recoded.bytes(),

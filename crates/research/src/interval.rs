@@ -8,7 +8,6 @@ const MOST_FREEDOM: f64 = 10_000.0;
 
 /// An estimate of a mean that is not negative, and its 95% confidence interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Interval {
     /// The estimate.
     pub mean: f64,

@@ -5,8 +5,9 @@
 //! gives the same result on any number of threads.
 //!
 //! ```
-//! use slidepdb_pdb::{Partition, Silent};
+//! use slidepdb_pdb::Partition;
 //! use slidepdb_research::{Sampling, quality};
+//! use slidepdb_runtime::Silent;
 //! use slidepdb_solver::Options;
 //!
 //! let goal = "012/345/678".parse()?;

@@ -14,7 +14,6 @@ const LARGEST_BOUND: usize = 400;
 
 /// The distribution of a heuristic's values over the boards that can reach its goal.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Quality {
     /// How many of the uniformly drawn boards have each value, from 0 to the largest that one has.
     pub histogram: Vec<u64>,

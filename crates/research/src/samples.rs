@@ -13,7 +13,6 @@ const BATCH: usize = 1024;
 
 /// One board, and what is known about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Sample {
     /// The board.
     pub board: Board,

@@ -11,7 +11,6 @@ const PILOT_BOARDS: usize = 20;
 
 /// What solving a board costs, as means over a trial's boards.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Cost {
     /// The nodes whose children were tried.
     pub expanded: Interval,
@@ -70,11 +69,6 @@ impl Trial {
     /// A heuristic that is foreseen to take more `expansions` than this, over all boards, has its cost predicted.
     pub fn budget(self, expansions: u64) -> Self {
         Self { budget: expansions, ..self }
-    }
-
-    /// The goal of its boards.
-    pub fn goal(&self) -> &Board {
-        &self.goal
     }
 
     /// The mean length of their shortest solutions.

@@ -1,5 +1,6 @@
 //! What slidepdb's libraries need of their caller and of the machine: reports and cancellation, limits on time,
 //! expansions and memory, and files that are replaced whole.
+mod iteration;
 mod limits;
 mod memory;
 mod observer;
@@ -7,6 +8,7 @@ mod replacement;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use iteration::Iteration;
 pub use limits::Limits;
 pub use memory::{Array, Buffer, HUGE_PAGE_BYTES, MemoryBudget, NoMemory};
 pub use observer::{Cancelled, Event, Observer, Silent, check_cancelled};

@@ -3,7 +3,6 @@ use std::path::Path;
 
 /// Something that happened during long-running work.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     /// A file of the store is about to be made.
     Making {

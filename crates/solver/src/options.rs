@@ -19,7 +19,6 @@ pub fn longest_within(factor: Option<f64>, lower_bound: usize) -> usize {
 /// How to search. Beyond 25 cells there are no tables, and the lower bound counts linear conflicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Algorithm {
     /// IDA* at first, and the split search once the board proves hard. Where a proof is out of reach, as it is beyond
     /// 25 cells: [`Beam`](Self::Beam), with short tries at one.
@@ -62,7 +61,6 @@ impl Algorithm {
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
 pub enum KernelChoice {
     /// Ranked lookups at first, and move words once they pay.
     #[default]
@@ -206,11 +204,6 @@ impl Options {
         Self { all_solutions, ..self }
     }
 
-    /// The bytes that tables, their building and the search may take; by default most of what the machine has free.
-    pub fn memory(self, bytes: Option<u64>) -> Self {
-        self.within(MemoryBudget::new(bytes))
-    }
-
     /// Leaves tables, their building and the search what `memory` has left.
     pub fn within(self, memory: MemoryBudget) -> Self {
         Self { memory, ..self }
@@ -226,15 +219,10 @@ impl Options {
         self.memory
     }
 
-    /// The searching time for each board. Building and opening tables do not count. If the store is not
-    /// [building](Store::building), they add at most half a second.
-    pub fn time_limit(self, limit: Option<Duration>) -> Self {
-        Self { limits: self.limits.time(limit), ..self }
-    }
-
-    /// The expansions for each board. The search may run over by a few thousand a thread.
-    pub fn node_limit(self, limit: Option<u64>) -> Self {
-        Self { limits: self.limits.nodes(limit), ..self }
+    /// The limits for each board. Its expansions may run over by a few thousand a thread. If the store is not
+    /// [building](Store::building), making and opening tables add at most half a second to its time.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// The tables that these options name, or else the smallest that the solver would choose, with whole values. With
@@ -259,8 +247,8 @@ impl Options {
     }
 
     fn lookups(&self, goal: &Board, compact: bool) -> Result<(Vec<TableSet>, Lookups), Error> {
-        let lookups = Lookups::default().kind(self.kind).reflection(!self.no_reflection).dual(self.dual);
-        let lookups = lookups.compact(compact).store(self.store.clone()).within(self.memory);
+        let Self { kind, no_reflection, dual, memory, .. } = *self;
+        let lookups = Lookups { kind, no_reflection, dual, compact, store: self.store.clone(), memory };
         let mut sets = self.tables.clone();
         if sets.is_empty() {
             sets.extend(Partition::ladder(goal.size())?.into_iter().take(1).map(TableSet::from));
@@ -268,23 +256,12 @@ impl Options {
         Ok((sets, lookups))
     }
 
-    /// The [heuristic](Self::heuristic) that was given, or else the [estimator](Self::estimator).
+    /// The [heuristic](Self::heuristic) that was given, or else the [estimator](Self::estimator), with the memory that
+    /// its tables take.
     ///
     /// # Errors
     /// It is not for `goal`, or its tables cannot be had.
-    pub fn heuristic_for(&self, goal: &Board, observer: &dyn Observer) -> Result<Arc<dyn Heuristic>, Error> {
-        Ok(self.heuristic_with_bytes(goal, observer)?.0)
-    }
-
-    /// As [`heuristic_for`](Self::heuristic_for), with the memory that the tables take.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn heuristic_with_bytes(
-        &self,
-        goal: &Board,
-        observer: &dyn Observer,
-    ) -> Result<(Arc<dyn Heuristic>, u64), Error> {
+    pub fn heuristic_for(&self, goal: &Board, observer: &dyn Observer) -> Result<(Arc<dyn Heuristic>, u64), Error> {
         match &self.heuristic {
             Some(Given(given)) if given.goal() == goal => Ok((given.clone(), 0)),
             Some(given) => Err(Error::BadRequest(format!("{given:?} cannot lead to {goal}"))),

@@ -4,13 +4,12 @@ use std::time::Duration;
 use serde::Serialize;
 use slidepdb_pdb::Error;
 use slidepdb_puzzle::{Direction, Metric};
-use slidepdb_runtime::{Cancelled, NoMemory};
+use slidepdb_runtime::{Cancelled, Iteration, NoMemory};
 
 use crate::{Algorithm, CrewError, longest_within};
 
 /// Why a board was not searched, or its search failed.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum SolveError {
     /// The board has the wrong parity, or another size than the goal.
     #[error("no moves lead from this board to the goal")]
@@ -50,22 +49,8 @@ impl From<Cancelled> for SolveError {
     }
 }
 
-/// The work of refuting all lengths up to one, or of finding a solution of at most that length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Iteration {
-    /// The length.
-    pub bound: usize,
-    /// The nodes whose children were tried.
-    pub expanded: u64,
-    /// The children made, without those that move pruning refused.
-    pub generated: u64,
-    /// Whether the iteration used the split search.
-    pub split: bool,
-}
-
 /// What a solve would cost up to some bound, from samples of its search.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Prediction {
     /// Each iteration, searched to its end, with its mean counts over the samples.
     pub iterations: Vec<Iteration>,
@@ -79,7 +64,6 @@ pub struct Prediction {
 
 /// One part of a row-by-row solution.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Stage {
     /// What the stage puts in place.
     pub name: String,
@@ -89,7 +73,6 @@ pub struct Stage {
 
 /// How far a long search has come.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Progress {
     /// No solution is shorter.
     pub lower_bound: usize,
@@ -107,7 +90,6 @@ pub struct Progress {
 
 /// What a solve found out about a board.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Solution {
     /// What lengths and bounds count as one move.
     pub metric: Metric,

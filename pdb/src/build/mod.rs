@@ -20,7 +20,6 @@ pub(crate) const CHECKPOINT_SUFFIX: &str = ".checkpoint";
 
 /// What a build will take.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct BuildPlan {
     /// The table's entries.
     pub entries: u64,
@@ -132,7 +131,7 @@ impl Builder {
         let table = finished.map_or_else(|| self.run(Some(&checkpoint), observer), Ok)?;
         // Writing plain blocks takes no longer than a checkpoint would.
         let watcher = if self.compression == Compression::None { &Silent } else { observer };
-        let saved = table.save_within(path, self.compression, self.memory.beside(self.spec.bytes()), watcher);
+        let saved = table.save(path, self.compression, self.memory.beside(self.spec.bytes()), watcher);
         match saved {
             Err(Error::Cancelled) => checkpoint::save_table(&checkpoint, &table, observer),
             // There may be none, and one that stays behind is harmless.

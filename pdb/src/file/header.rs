@@ -21,7 +21,6 @@ const MAX_ZSTD_RATIO: u64 = 1 << 15;
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
 pub enum Content {
     /// A table's entries.
     Table,
@@ -48,7 +47,6 @@ pub enum Content {
 /// How a file's blocks are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
 pub enum Compression {
     /// As they are, to be mapped and read in place.
     #[default]

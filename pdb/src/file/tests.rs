@@ -183,7 +183,7 @@ fn a_write_that_ends_at_any_byte_leaves_no_table() {
 fn a_failed_write_keeps_the_old_file_and_leaves_nothing_else() {
     let (folder, table) = (tempfile::tempdir().unwrap(), tiny_table(Kind::ZeroAware, Encoding::Bit));
     let path = folder.path().join("table.spdb");
-    table.save(&path, Compression::None).unwrap();
+    table.save(&path, Compression::None, Default::default(), &Silent).unwrap();
     let other = tiny_table(Kind::Classic, Encoding::Byte);
     struct Cancelling;
     impl slidepdb_runtime::Observer for Cancelling {
@@ -191,7 +191,7 @@ fn a_failed_write_keeps_the_old_file_and_leaves_nothing_else() {
             true
         }
     }
-    let result = other.save_within(&path, Compression::Zstd, Default::default(), &Cancelling);
+    let result = other.save(&path, Compression::Zstd, Default::default(), &Cancelling);
     assert!(matches!(result, Err(Error::Cancelled)));
     assert_eq!(Table::open(&path).unwrap().spec(), table.spec());
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);

@@ -11,7 +11,6 @@ use crate::{Error, FileInfo};
 
 /// One file of a store.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct StoreEntry {
     /// Where it is.
     pub path: PathBuf,

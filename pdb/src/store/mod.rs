@@ -212,7 +212,7 @@ impl Store {
         let unpacked = self.open_or_make(&path, observer, open, || {
             let table = Table::from_file(file)?;
             observer.report(Event::Making { path: &path, bytes: info.content_bytes });
-            table.save(&path, Compression::None).map(drop)
+            table.save(&path, Compression::None, MemoryBudget::default(), observer).map(drop)
         });
         match unpacked {
             Err(Error::NotStored { .. }) => Table::open(source),

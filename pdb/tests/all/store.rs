@@ -98,7 +98,7 @@ fn damaged_tables_are_rebuilt_with_a_notice() {
     assert!(log.noted("rebuilding") && log.made.into_inner() == 1 && fs::read(&path).unwrap() == sound);
 
     let (other, log) = (builder("4x4", &[1, 2, 3], Kind::ZeroAware).build(&Silent).unwrap(), Log::default());
-    other.save(&path, Compression::None).unwrap();
+    other.save(&path, Compression::None, Default::default(), &Silent).unwrap();
     store.table(&small(), &log).unwrap();
     assert_eq!(log.made.into_inner(), 1, "a sound file under the wrong name is not used");
 }

@@ -80,7 +80,7 @@ fn random_patterns_have_the_values_of_a_plain_search() {
                 assert_eq!(table.value(&view, &board).unwrap(), expected, "{table}, {board}");
             }
             assert_eq!(table.info().entries(), table.spec().entries());
-            table.save(&folder.path().join("table"), Compression::None).unwrap();
+            table.save(&folder.path().join("table"), Compression::None, Default::default(), &Silent).unwrap();
             verify(&folder.path().join("table"), &Silent).unwrap();
         }
     }

@@ -2,14 +2,10 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use slidepdb_classic::LinearConflict;
-use slidepdb_puzzle::{Board, Goal, Heuristic, Random};
-use slidepdb_runtime::{Event, Observer, Silent};
+use slidepdb_puzzle::{Board, Heuristic, Random};
+use slidepdb_runtime::{Event, Limits, MemoryBudget, Observer, Silent};
 use slidepdb_solver::{Algorithm, Options, Solution, SolveObserver, Solver};
-use slidepdb_tests::Machine;
-
-fn first(size: &str) -> Board {
-    Goal::First.board(size.parse().unwrap()).unwrap()
-}
+use slidepdb_tests::{Machine, first};
 
 fn solve(options: Options, board: &Board, goal: &Board, observer: &dyn SolveObserver) -> Solution {
     let solution = Solver::new(options).solve(board, goal, observer).unwrap();
@@ -19,7 +15,7 @@ fn solve(options: Options, board: &Board, goal: &Board, observer: &dyn SolveObse
 }
 
 fn beams(expansions: u64) -> Options {
-    Options::default().algorithm(Algorithm::Beam).node_limit(Some(expansions))
+    Options::default().algorithm(Algorithm::Beam).limits(Limits::default().at_most(expansions))
 }
 
 #[test]
@@ -29,7 +25,7 @@ fn beams_beat_the_row_method_on_any_size_and_for_any_goal() {
         let goal = random.board(&first(size));
         let board = random.board(&goal);
         let rows = solve(Options::default().algorithm(Algorithm::Rows), &board, &goal, &Silent);
-        let short = solve(beams(150_000).memory(Some(60_000_000)), &board, &goal, &Silent);
+        let short = solve(beams(150_000).within(MemoryBudget::new(Some(60_000_000))), &board, &goal, &Silent);
         assert_eq!((short.method, short.stages.len()), (Some(Algorithm::Beam), 0), "{size}");
         // In two rows or columns, tiles have little choice of way.
         let percent = if goal.size().width().min(goal.size().height()) == 2 { 95 } else { 80 };
@@ -95,7 +91,7 @@ impl SolveObserver for CancelsAfter {}
 fn an_interrupt_gives_the_best_solution_so_far() {
     let goal = first("6x6");
     let board = Random::new(4).board(&goal);
-    let options = Options::default().time_limit(Some(std::time::Duration::from_secs(1 << 30)));
+    let options = Options::default().limits(Limits::default().time(Some(std::time::Duration::from_secs(1 << 30))));
     for (looks, method) in [(0, Algorithm::Rows), (4000, Algorithm::Beam)] {
         let solution = solve(options.clone(), &board, &goal, &CancelsAfter(looks.into()));
         assert!(solution.stopped && solution.method == Some(method));
@@ -114,6 +110,7 @@ fn a_time_limit_is_spent_and_is_no_failure() {
 #[test]
 fn too_little_memory_for_a_beam_leaves_the_row_method() {
     let goal = first("6x6");
-    let solution = solve(beams(10_000).memory(Some(1000)), &Random::new(5).board(&goal), &goal, &Silent);
+    let solution =
+        solve(beams(10_000).within(MemoryBudget::new(Some(1000))), &Random::new(5).board(&goal), &goal, &Silent);
     assert_eq!(solution.method, Some(Algorithm::Rows));
 }

@@ -2,12 +2,12 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use slidepdb_engine::{Algorithm, Engine, HeuristicName, Limits, Request};
+use slidepdb_engine::{Algorithm, Engine, HeuristicName, Request};
 use slidepdb_pdb::Store;
-use slidepdb_puzzle::{Board, Goal, Random};
-use slidepdb_runtime::Silent;
+use slidepdb_puzzle::Random;
+use slidepdb_runtime::{Limits, Silent};
 use slidepdb_solver::{KernelChoice, Options, Solver};
-use slidepdb_tests::{Machine, all_distances};
+use slidepdb_tests::{Machine, all_distances, first};
 
 /// Korf's (1985) second and third boards, with their published lengths.
 const FIFTEEN: [(&str, u64); 2] =
@@ -16,10 +16,6 @@ const FIFTEEN: [(&str, u64); 2] =
 const TWENTY_FOUR: &str = "14,5,9,2,18,8,23,19,12,17,15,0,10,20,4,6,11,21,1,7,24,3,16,22,13";
 /// With these, a 15-puzzle takes enough work for a factor to spare some.
 const WEAK_TABLES: &str = "1-4/5-8/9-12/13-15";
-
-fn first(size: &str) -> Board {
-    Goal::First.board(size.parse().unwrap()).unwrap()
-}
 
 fn bounds(record: &Value) -> [u64; 2] {
     ["lower_bound", "length"].map(|name| record[name].as_u64().unwrap())
@@ -174,7 +170,8 @@ fn without_building_a_time_limit_also_ends_what_is_not_search() {
     let (folder, goal) = (tempfile::tempdir().unwrap(), first("5x5"));
     let options = Options::default().store(Store::new(folder.path()).building(false));
     // These automata take 20 seconds to make, and no search begins before they are there.
-    let solver = Solver::new(options.pruning(Some(16)).time_limit(Some(Duration::from_millis(100))));
+    let solver =
+        Solver::new(options.pruning(Some(16)).limits(Limits::default().time(Some(Duration::from_millis(100)))));
     let solution = solver.solve(&TWENTY_FOUR.parse().unwrap(), &goal, &Silent).unwrap();
     assert!(solution.stopped && solution.iterations.is_empty());
 }

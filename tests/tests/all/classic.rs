@@ -150,7 +150,7 @@ fn nilssons_score_overestimates_and_proves_nothing() {
 #[test]
 fn inconsistent_tables_are_reopened_and_still_give_shortest_solutions() {
     let goal = &EIGHT[0].0;
-    let classic = tables(goal, "2,4,6,8/1,3,5,7", &Lookups::default().kind(Kind::Classic).dual(true));
+    let classic = tables(goal, "2,4,6,8/1,3,5,7", &Lookups { kind: Kind::Classic, dual: true, ..Lookups::default() });
     let (puzzle, mut reopened) = (Puzzle::rectangle(goal), 0);
     for (start, distance) in EIGHT.iter().step_by(601) {
         for algorithm in [Algorithm::AStar, Algorithm::BranchAndBound, Algorithm::IdaStar] {

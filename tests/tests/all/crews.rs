@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 use slidepdb_pdb::{Error, Partition};
 use slidepdb_puzzle::{Board, Goal, Random};
-use slidepdb_runtime::Silent;
+use slidepdb_runtime::{Limits, Silent};
 use slidepdb_solver::{
     Algorithm, Batch, CheckpointFile, Crew, CrewError, KernelChoice, Options, Solution, SolveError, Solver, Worker,
 };
@@ -206,7 +206,7 @@ fn a_batch_comes_back_in_order_and_a_failed_one_loses_no_board_that_was_done() {
     assert_eq!((saved.matches("\nnull").count(), saved.matches("\n{").count()), (10, 50));
     assert_eq!(lengths(&options, Some(&Carrier::new(&options, 3)), Some(&open())).unwrap(), expected);
 
-    let limited = options.node_limit(Some(1));
+    let limited = options.limits(Limits::default().at_most(1));
     let stopped = lengths(&limited, Some(&Carrier::new(&limited, 3)), None).unwrap();
     assert!(stopped.iter().flatten().count() < 30 && stopped.iter().zip(&expected).all(|(a, b)| a.is_none() || a == b));
 }

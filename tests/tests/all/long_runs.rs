@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Direction, Goal, Random, Size};
-use slidepdb_runtime::{Observer, Silent};
+use slidepdb_runtime::{Limits, Observer, Silent};
 use slidepdb_solver::{Algorithm, CheckpointFile, Options, Progress, SolveError, SolveObserver, Solver};
-use slidepdb_tests::{Machine, all_distances, fixture, solve_one};
+use slidepdb_tests::{Machine, all_distances, first, fixture, solve_one};
 
 #[test]
 fn a_checkpoints_settings_have_the_stated_form() {
@@ -18,10 +18,6 @@ fn a_checkpoints_settings_have_the_stated_form() {
     machine.run(&format!("solve 724506831 --checkpoint state {options}")).with_status(0);
     let settings = r#"tables ["3x3 0 1,2,3,4", "3x3 0 5,8/6"], classic, reflection false, algorithm ida, dual"#;
     assert_eq!(fs::read_to_string(machine.path("state")).unwrap().lines().nth(1), Some(settings));
-}
-
-fn first(size: &str) -> Board {
-    Goal::First.board(size.parse().unwrap()).unwrap()
 }
 
 /// Keeps the progress, and each new state of a checkpoint file.
@@ -59,7 +55,7 @@ fn a_search_that_is_stopped_again_and_again_does_the_same_work() {
             .pruning(Some(8))
             .full_iteration(true);
         let whole_solver = Solver::new(options.clone());
-        let solver = Solver::new(options.clone().node_limit(Some(15_000)));
+        let solver = Solver::new(options.clone().limits(Limits::default().at_most(15_000)));
         let mut stops = 0;
         for board in (0..6).map(|_| random.board(&goal)) {
             let (whole, machine) = (whole_solver.solve(&board, &goal, &Silent).unwrap(), Machine::default());
@@ -93,7 +89,7 @@ fn limits_too_small_for_a_round_of_the_fit_still_lead_to_the_proof() {
     let board: Board = "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3".parse().unwrap();
     let weak = Partition::parse(&goal, "1,4/2,3/5,6/7,10,11/8,9,12/13,14,15").unwrap();
     let options = Options::default().tables(weak).algorithm(Algorithm::Split).full_iteration(true);
-    let (solver, mut was_cut) = (Solver::new(options.clone().node_limit(Some(1_000))), false);
+    let (solver, mut was_cut) = (Solver::new(options.clone().limits(Limits::default().at_most(1_000))), false);
     let solution = (0..20_000).find_map(|_| {
         let file = CheckpointFile::open(&machine.path("state"), &options, Duration::MAX, &Silent).unwrap();
         let solution = solve_one(&solver, &board, &goal, Some(&file), None, &Silent).unwrap();
@@ -166,7 +162,9 @@ fn a_checkpoint_within_a_split_pass_goes_on_with_its_potential_by_any_kernel() {
 #[test]
 fn a_hard_board_has_a_solution_and_progress_long_before_its_proof() {
     let (goal, keeper) = (first("5x5"), Keeper { wants_a_solution: true, ..Keeper::default() });
-    let options = Options::default().tables(Partition::named("4-4-4-4-4-4").unwrap()).node_limit(Some(100_000_000));
+    let options = Options::default()
+        .tables(Partition::named("4-4-4-4-4-4").unwrap())
+        .limits(Limits::default().at_most(100_000_000));
     let solution = Solver::new(options).solve(&Random::new(1).board(&goal), &goal, &keeper).unwrap();
     assert!(solution.stopped && solution.length().is_some_and(|length| length > solution.lower_bound && length < 160));
     let last = *keeper.progress.lock().unwrap().last().unwrap();
@@ -258,7 +256,7 @@ fn a_run_with_less_memory_goes_on_with_smaller_tables() {
 fn a_batch_of_stopped_boards_writes_its_checkpoint_ever_more_seldom() {
     let (goal, machine, mut random) = (first("4x4"), Machine::default(), Random::new(1));
     let (path, boards) = (machine.path("state"), (0..1000).map(|_| random.board(&goal)).collect::<Vec<_>>());
-    let options = Options::default().node_limit(Some(1));
+    let options = Options::default().limits(Limits::default().at_most(1));
     let file = CheckpointFile::open(&path, &options, Duration::MAX, &Silent).unwrap();
     let mut sizes = Vec::new();
     let batch = slidepdb_solver::Batch::new(&boards, &goal).checkpoint(Some(&file));

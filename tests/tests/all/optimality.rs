@@ -3,17 +3,13 @@ use std::time::Duration;
 
 use slidepdb_pdb::{Builder, Encoding, Kind, Partition, Pattern, TableSet, TableSpec, View};
 use slidepdb_puzzle::{Board, Direction, Goal, Random};
-use slidepdb_runtime::Silent;
+use slidepdb_runtime::{Limits, MemoryBudget, Silent};
 use slidepdb_solver::{Algorithm, KernelChoice, Options, Solution, SolveError, Solver};
-use slidepdb_tests::{all_distances, has_vectors};
+use slidepdb_tests::{all_distances, first, has_vectors};
 
 fn kernels() -> impl Iterator<Item = KernelChoice> {
     let vectors = [KernelChoice::Words].into_iter().filter(|&choice| has_vectors(choice));
     vectors.chain([KernelChoice::PortableWords, KernelChoice::Ranked])
-}
-
-fn first(size: &str) -> Board {
-    Goal::First.board(size.parse().unwrap()).unwrap()
 }
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
@@ -203,7 +199,7 @@ fn full_iterations_count_what_a_recursive_ida_counts() {
 fn hard_boards() -> (Options, Vec<Board>) {
     let mut random = Random::new(3);
     let boards = (0..8).map(|_| random.board(&first("4x4"))).collect();
-    (Options::default().tables(Partition::named("5-5-5").unwrap()).memory(Some(1 << 30)), boards)
+    (Options::default().tables(Partition::named("5-5-5").unwrap()).within(MemoryBudget::new(Some(1 << 30))), boards)
 }
 
 #[test]
@@ -244,7 +240,10 @@ fn the_search_has_its_signature() {
 fn a_limit_leaves_true_bounds() {
     let (options, boards) = hard_boards();
     for (board, length) in boards.iter().zip(lengths(&solve_all(options.clone(), &boards, &first("4x4")))) {
-        for limited in [options.clone().node_limit(Some(3000)), options.clone().time_limit(Some(Duration::ZERO))] {
+        for limited in [
+            options.clone().limits(Limits::default().at_most(3000)),
+            options.clone().limits(Limits::default().time(Some(Duration::ZERO))),
+        ] {
             let stopped = Solver::new(limited).solve(board, &first("4x4"), &Silent).unwrap();
             assert!(stopped.lower_bound <= length && stopped.length().is_none_or(|found| found >= length));
             assert!(stopped.expanded() < 20_000, "{}", stopped.expanded());

@@ -11,14 +11,10 @@ use slidepdb_research::{
 };
 use slidepdb_runtime::{MemoryBudget, Silent};
 use slidepdb_solver::{Algorithm, Options, SolveError, Solver};
-use slidepdb_tests::{all_distances, fixture};
+use slidepdb_tests::{all_distances, first, fixture};
 
 /// Every board of the 8-puzzle, for the goal `0 1 ... 8`.
-static EIGHT: LazyLock<Vec<(Board, usize)>> = LazyLock::new(|| all_distances(&goal("3x3")));
-
-fn goal(size: &str) -> Board {
-    Goal::First.board(size.parse().unwrap()).unwrap()
-}
+static EIGHT: LazyLock<Vec<(Board, usize)>> = LazyLock::new(|| all_distances(&first("3x3")));
 
 fn with_tables(goal: &Board, lists: &str) -> Options {
     Options::default().tables(Partition::parse(goal, lists).unwrap())
@@ -93,7 +89,7 @@ fn the_formula_gives_the_mean_over_all_boards() {
 
 #[test]
 fn predictions_are_within_a_factor_of_two() {
-    let (goal, mut random) = (goal("4x4"), Random::new(2));
+    let (goal, mut random) = (first("4x4"), Random::new(2));
     let boards: Vec<Board> = (0..10).map(|_| random.board(&goal)).collect();
     let options = Options::default().tables(Partition::named("5-5-5").unwrap());
     for options in [
@@ -163,7 +159,12 @@ fn lossy_tables_stay_admissible_and_give_shortest_solutions() {
         let (exact, loss) = (estimator(goal, &options), Loss::new(merging, factor, bits).unwrap());
         let through_a_file = |table: &Table| {
             let path = folder.path().join(table.name());
-            table.with_loss(loss, MemoryBudget::default(), &Silent)?.save(&path, Compression::Zstd)?;
+            table.with_loss(loss, MemoryBudget::default(), &Silent)?.save(
+                &path,
+                Compression::Zstd,
+                Default::default(),
+                &Silent,
+            )?;
             assert!(!verify(&path, &Silent)?.is_consistent());
             Table::open(&path)
         };
@@ -187,8 +188,9 @@ fn lossy_tables_stay_admissible_and_give_shortest_solutions() {
 #[test]
 fn the_lossy_table_of_version_1_reads_as_it_was_made() {
     let stored = Table::open(&fixture("lossy/1.spdb")).unwrap();
-    let made =
-        Recoding::Lossy(Loss::new(Merging::Division, 2, 2).unwrap()).apply(stored.spec(), None, &Silent).unwrap();
+    let made = Recoding::Lossy(Loss::new(Merging::Division, 2, 2).unwrap())
+        .apply(stored.spec(), None, MemoryBudget::default(), &Silent)
+        .unwrap();
     assert_eq!((stored.loss(), stored.bytes(), stored.spec().encoding()), (made.loss(), made.bytes(), Encoding::Byte));
 }
 
@@ -214,10 +216,10 @@ fn the_checker_finds_overestimates_and_jumps_and_the_solver_claims_no_more_than_
     let check = |heuristic: &dyn Heuristic| {
         check_heuristic(heuristic, Sampling::new(5, 1), Options::default(), &Silent).unwrap()
     };
-    let sound = check(&LinearConflict::new(&goal("3x3")));
+    let sound = check(&LinearConflict::new(&first("3x3")));
     assert!(sound.is_exhaustive && sound.boards == 181_440 && sound.overestimates.is_empty() && sound.jumps.is_empty());
 
-    let (goal, boastful) = (goal("4x3"), Boastful(LinearConflict::new(&goal("4x3"))));
+    let (goal, boastful) = (first("4x3"), Boastful(LinearConflict::new(&first("4x3"))));
     let (faults, culprit) = (check(&boastful), goal.after(&[Direction::Right]).unwrap());
     assert!(
         !faults.is_exhaustive
@@ -267,7 +269,7 @@ fn the_partition_search_finds_the_best_by_exact_eta() {
         EIGHT.par_iter().map(share).sum::<f64>() / EIGHT.len() as f64
     };
     let search = PartitionSearch::new(goal, &[4, 4], Sampling::new(30_000, 1)).unwrap();
-    let ranking = search.run(&Silent).unwrap();
+    let (ranking, collection) = search.run(Some(3000), &Silent).unwrap();
     // Of the 35 ways to halve eight tiles, three are their own reflection.
     assert_eq!(ranking.len(), 3 + 32 / 2);
     let exact: Vec<f64> = ranking.iter().map(|ranked| exact_eta(std::slice::from_ref(&ranked.partition))).collect();
@@ -277,7 +279,7 @@ fn the_partition_search_finds_the_best_by_exact_eta() {
     );
     assert!(exact.iter().all(|other| exact[0] <= 1.01 * other));
 
-    let collection = search.collect(&ranking, 3000, &Silent).unwrap();
+    let collection = collection.unwrap();
     let options = collection.partitions().iter().cloned().fold(Options::default(), Options::tables);
     let bytes: usize =
         options.estimator(goal, true, &Silent).unwrap().tables().iter().map(|table| table.bytes().len()).sum();

@@ -63,7 +63,7 @@ impl Case {
         let (puzzle, mut random) = (self.puzzle(goal), Random::new(7));
         let (distances, manhattan, size) =
             (self.distances(puzzle.goal()), Manhattan::new(&puzzle), puzzle.goal().size());
-        let (mut layers, mut seen) = (Layers::new(&puzzle, None), 0);
+        let (mut layers, mut seen) = (Layers::new(&puzzle, Default::default(), Default::default()), 0);
         loop {
             for board in layers.boards() {
                 assert_eq!(distances.get(board.tiles()), Some(&layers.depth()), "{self:?}: {board}");
@@ -87,7 +87,7 @@ impl Case {
             (0..round % 20 / 2)
                 .for_each(|_| tiles.swap(open[random.below(open.len())], open[random.below(open.len())]));
             let (start, distance) = (Board::new(size, tiles.clone()).unwrap(), distances.get(&tiles));
-            let verdict = puzzle.solvability(&start);
+            let verdict = puzzle.solvability(&start, None, &Silent);
             assert!(!matches!(verdict, Solvability::Unknown(_)), "{self:?}: {start}");
             assert_eq!(
                 matches!(verdict, Solvability::Solvable(_)),

@@ -1,5 +1,4 @@
 //! Building tables, and checking them.
-use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -21,14 +20,6 @@ pub fn tables(setup: &Setup) -> Result<()> {
     println!(
         "One 6-tile table of the 24-puzzle on one thread, median of 5\n  slidepdb, built and written: {ours:.2} s"
     );
-    if let Some(yardstick) = &setup.yardstick {
-        let theirs = median(5, || {
-            let output = run(Command::new(yardstick).arg("build"))?.output;
-            let mut words = output.split_whitespace().skip_while(|&word| word != "search");
-            Ok(words.nth(1).context("the yardstick gave no time")?.parse()?)
-        })?;
-        println!("  yardstick, search alone: {theirs:.2} s; slidepdb is {:.2} times as fast", theirs / ours);
-    }
 
     println!("On two threads, from an empty store");
     let built = run(&mut slidepdb(fresh()?.path(), 2, "build 7-8")?)?;

@@ -25,8 +25,6 @@ enum Section {
     NineSix,
     /// What checking adds to a warm solve
     Checking,
-    /// 8 middling boards of the 24-puzzle, beside the yardstick
-    Middling,
     /// One hard board on one thread and on two
     Threads,
     /// All 50 boards of Korf and Felner, as a table; this takes a quarter of an hour
@@ -77,9 +75,6 @@ struct Setup {
     /// A store of its own for that
     #[arg(long)]
     other_store: Option<PathBuf>,
-    /// The `run` script of the C prototype
-    #[arg(long)]
-    yardstick: Option<PathBuf>,
     /// A built checkout of clausecker/24puzzle, with its tables in pdbs/ and its automaton in prune.fsm
     #[arg(long)]
     peer: Option<PathBuf>,
@@ -109,7 +104,6 @@ fn main() -> Result<()> {
             Section::NineSix => fifteen::nine_six(&setup),
             Section::Checking => building::checking(&setup),
             Section::Threads => twenty_four::threads(&setup),
-            Section::Middling => twenty_four::middling(&setup),
             Section::Korf50 => twenty_four::korf50(&setup),
             Section::Limited => twenty_four::limited(&setup),
             Section::Bounded => twenty_four::bounded(&setup),

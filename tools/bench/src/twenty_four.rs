@@ -1,6 +1,5 @@
 //! Korf and Felner's boards of the 24-puzzle. All times are for whole processes.
 use std::io::Write;
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +10,6 @@ use crate::Setup;
 use crate::boards::{self, Case};
 use crate::process::{Run, run, run_allowing, slidepdb};
 
-const MIDDLING: [u32; 8] = [3, 6, 26, 31, 35, 43, 45, 49];
 const FOR_TWO_THREADS: u32 = 17;
 const FOR_THE_PEER: [u32; 4] = [25, 38, 40, 44];
 
@@ -42,33 +40,6 @@ pub fn solve(command: &mut Command, cases: &[Case]) -> Result<Solved> {
     let run = run(command.args(["--expect", "length"]).arg(boards::csv_file(cases)?.path()))?;
     ensure!(run.output.lines().count() == cases.len(), "slidepdb left boards out");
     Ok(Solved { boards: run.column("expanded")?.into_iter().zip(run.column("seconds")?).collect(), run })
-}
-
-/// The prototype is told each length, and only proves it. Its script compiles it on every call, so a call without
-/// boards is timed too, and taken off.
-fn yardstick(script: &Path, cases: &[Case]) -> Result<Solved> {
-    let prove = |cases| run(Command::new(script).arg("prove").arg(boards::csv_file(cases)?.path()));
-    prove(&cases[..1])?;
-    let overhead = prove(&[])?.seconds;
-    let mut run = prove(cases)?;
-    run.seconds -= overhead;
-    let board = |line: &str| match line.split(',').collect::<Vec<_>>()[..] {
-        [_, _, "0", _, expanded, _, seconds] => Ok((expanded.parse()?, seconds.parse()?)),
-        _ => anyhow::bail!("the yardstick has no proof in {line}"),
-    };
-    Ok(Solved { boards: run.output.lines().skip(1).map(board).collect::<Result<_>>()?, run })
-}
-
-pub fn middling(setup: &Setup) -> Result<()> {
-    let cases = boards::with_ids(boards::read(&setup.data.join("korf50.csv"))?, &MIDDLING);
-    let solved = ours(setup, &cases, 1)?;
-    println!("Boards {MIDDLING:?} of korf50 on one thread\n  slidepdb: {}", solved.summary());
-    if let Some(script) = &setup.yardstick {
-        let theirs = yardstick(script, &cases)?;
-        let ratio = theirs.run.seconds / solved.run.seconds;
-        println!("  the yardstick's proofs alone: {}; slidepdb is {ratio:.2} times as fast", theirs.summary());
-    }
-    Ok(())
 }
 
 pub fn threads(setup: &Setup) -> Result<()> {

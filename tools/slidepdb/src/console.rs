@@ -82,7 +82,6 @@ impl Observer for Console {
                 bar.set_position(done);
             }
             Event::Progress { task, .. } => self.end(task),
-            _ => {}
         }
     }
 

@@ -17,7 +17,6 @@ use crate::{Problem, Stop};
 
 /// The textbook algorithms. Those that use the heuristic prove something only if it never overestimates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Algorithm {
     /// The oldest node first. Optimal.
     BreadthFirst,

@@ -18,7 +18,6 @@ pub struct Queens(usize);
 
 /// The size of a whole search tree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TreeSize {
     /// With the root.
     pub nodes: u128,
@@ -39,7 +38,6 @@ pub enum Change {
 
 /// What a local search did.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Climb {
     /// Each column's row, if it found a solution.
     pub rows: Option<Vec<usize>>,

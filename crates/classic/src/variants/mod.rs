@@ -13,7 +13,6 @@ pub use self::solvability::Solvability;
 
 /// Which ways a tile may slide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Freedom {
     /// Every way.
     #[default]

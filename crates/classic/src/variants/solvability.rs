@@ -6,7 +6,7 @@
 //! away, so there the theorem can refute but not confirm, and a search must decide.
 use bitvec::bitvec;
 use slidepdb_puzzle::{Board, Tile};
-use slidepdb_runtime::{Limits, Observer, Silent};
+use slidepdb_runtime::{Limits, Observer};
 
 use super::blocks::{Block, blocks};
 use crate::{Algorithm, Freedom, Manhattan, Puzzle, Search};
@@ -28,13 +28,8 @@ pub enum Solvability {
 impl Puzzle {
     /// Whether `board` can reach the goal. The answer is unknown only if some tile is bound to an axis, or on Wilson's
     /// exceptional graph, and the search for a solution runs out after a second or so.
-    pub fn solvability(&self, board: &Board) -> Solvability {
-        self.solvability_within(board, None, &Silent)
-    }
-
-    /// As [`solvability`](Self::solvability). The search also runs out at `memory` bytes, or when `observer` cancels
-    /// it.
-    pub fn solvability_within(&self, board: &Board, memory: Option<u64>, observer: &dyn Observer) -> Solvability {
+    /// It also runs out at `memory` bytes, or when `observer` cancels it.
+    pub fn solvability(&self, board: &Board, memory: Option<u64>, observer: &dyn Observer) -> Solvability {
         if self.variant.is_plain() || board.size() != self.goal.size() {
             return match board.can_reach(&self.goal) {
                 true => Solvability::Solvable("the board has the goal's parity".into()),

@@ -16,7 +16,6 @@ use crate::{
 
 /// One search of a comparison. It serialises to the JSON line of `slidepdb compare`.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Run {
     /// The board's id.
     pub id: String,
@@ -57,7 +56,6 @@ pub struct Run {
 /// The means and the memory of all methods are over the same [`compared`](Self::compared) boards. Those are the boards
 /// that every method has finished, leaving aside a method that has finished none; if there is no such board, all.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Means {
     /// The algorithm's name.
     pub algorithm: &'static str,

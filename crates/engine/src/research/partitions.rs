@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use slidepdb_pdb::Partition;
 use slidepdb_puzzle::{Board, Size};
-use slidepdb_research::{Collection, PartitionSearch};
+use slidepdb_research::{Collection, PartitionSearch, Ranked};
 use slidepdb_runtime::{Event, Observer};
 use slidepdb_solver::{Options, SolveObserver};
 
@@ -34,7 +34,7 @@ pub struct PartitionsRequest {
 #[derive(Clone, Debug)]
 pub struct Ranking {
     goal: Board,
-    ranked: Vec<(Partition, f64)>,
+    ranked: Vec<Ranked>,
     /// The published partitions of the shape.
     named: Vec<Partition>,
     collection: Option<Collection>,
@@ -43,7 +43,7 @@ pub struct Ranking {
 impl Ranking {
     /// The tile lists of each partition that was tried, with its eta, the best first.
     pub fn partitions(&self) -> Vec<(String, f64)> {
-        self.ranked.iter().map(|(partition, eta)| (partition.to_string(), *eta)).collect()
+        self.ranked.iter().map(|ranked| (ranked.partition.to_string(), ranked.eta)).collect()
     }
 
     /// The tile lists of the partitions whose maximum is best, if those were asked for.
@@ -53,7 +53,8 @@ impl Ranking {
 
     /// The collection, or else the best partition, as the text of a `.toml` file that names tables.
     pub fn file(&self) -> String {
-        let best = || Collection::new(&self.goal, self.ranked.iter().take(1).map(|(best, _)| best.clone()).collect());
+        let best =
+            || Collection::new(&self.goal, self.ranked.iter().take(1).map(|best| best.partition.clone()).collect());
         self.collection.clone().unwrap_or_else(best).to_string()
     }
 }
@@ -75,16 +76,12 @@ impl Engine {
         let goal = self.goal(Some(self.layout().size().or(square).ok_or_else(no_square)?), observer)?;
         let search_with = |seed| -> Result<Ranking> {
             let sampling = sampling(partitions.samples.unwrap_or(defaults::SAMPLES), seed)?;
-            let search = PartitionSearch::new(&goal, &partitions.shape, sampling)?
-                .kind(self.request.kind)
-                .reflection(!self.request.no_reflection)
-                .candidates(partitions.candidates.unwrap_or(defaults::CANDIDATES))
-                .connected(partitions.connected)
-                .within(self.memory())
-                .journal(partitions.checkpoint.clone());
-            let (ranked, collection) =
-                search.run_and_collect(partitions.collection, observer).map_err(Error::of_checkpoint)?;
-            let ranked = ranked.into_iter().map(|ranked| (ranked.partition, ranked.eta)).collect();
+            let mut search = PartitionSearch::new(&goal, &partitions.shape, sampling)?;
+            (search.kind, search.reflection) = (self.request.kind, !self.request.no_reflection);
+            search.candidates = partitions.candidates.unwrap_or(defaults::CANDIDATES).max(1);
+            search.is_connected = partitions.connected;
+            (search.memory, search.journal) = (self.memory(), partitions.checkpoint.clone());
+            let (ranked, collection) = search.run(partitions.collection, observer).map_err(Error::of_checkpoint)?;
             Ok(Ranking { goal: goal.clone(), ranked, named: search.named(), collection })
         };
         // On the boards of the request's own seed, a confirmation would favour the winners too. Some stored journals
@@ -109,7 +106,7 @@ impl Engine {
         mut deliver: impl FnMut(StudyRow) -> Result<()> + Send,
     ) -> Result<()> {
         let winners =
-            ranking.ranked.iter().zip(1..).take(top).map(|((best, _), rank)| (vec![best.clone()], Some(rank)));
+            ranking.ranked.iter().zip(1..).take(top).map(|(best, rank)| (vec![best.partition.clone()], Some(rank)));
         let named = ranking.named.iter().map(|named| vec![named.clone()]);
         let others = named.chain(ranking.collection.as_ref().map(|collection| collection.partitions().to_vec()));
         // These options have no store, which would fill with the tables of partitions that are never used again.

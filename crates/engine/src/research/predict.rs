@@ -1,13 +1,13 @@
 //! Predicts the expansions and the seconds of a solve, and the mean expansions over all boards.
 use slidepdb_puzzle::Board;
 use slidepdb_research::{Interval, mean_expansions};
-use slidepdb_runtime::{Observer, check_cancelled};
+use slidepdb_runtime::{Limits, Observer, check_cancelled};
 use slidepdb_solver::{self as solver, SolveObserver};
 
 use crate::chart::{Axis, Chart, Series, draw_charts};
 use crate::method::{Guidance, Library, Method};
 use crate::request::Setting;
-use crate::{Algorithm, Engine, Error, Instance, Iteration, Limits, Result, Subject};
+use crate::{Algorithm, Engine, Error, Instance, Iteration, Result, Subject};
 
 /// The searches for a board's bound, each with the expansions that it may take.
 const BOUND_SEARCHES: [(solver::Algorithm, u64); 2] =
@@ -17,7 +17,6 @@ const TIMED_EXPANSIONS: u64 = 20_000;
 
 /// What a solve would cost if every iteration up to a bound were searched to its end.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Prediction {
     /// The board and its goal.
     pub subject: Subject,
@@ -56,7 +55,6 @@ impl Prediction {
 
 /// The expansions of one iteration of IDA*, as a mean over all boards.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct MeanExpansions {
     /// The goal of the boards.
     pub goal: Board,
@@ -108,7 +106,7 @@ impl Engine {
             let board = &board.renamed(own_goal, goal);
             let (bound, bound_is) =
                 bound.map_or_else(|| self.find_bound(board, goal, observer), |bound| Ok((bound, "given")))?;
-            let options = self.guided_options(guidance, goal, observer)?.time_limit(None).node_limit(None);
+            let options = self.guided_options(guidance, goal, observer)?.limits(Limits::default());
             let solver = self.solver(options.algorithm(algorithm.on_solver().unwrap_or_default()))?;
             let mut sampled = solver.predict(board, goal, bound, self.seed(), observer)?;
             if is_textbooks {
@@ -181,7 +179,8 @@ impl Engine {
     fn find_bound(&self, board: &Board, goal: &Board, observer: &dyn SolveObserver) -> Result<(usize, &'static str)> {
         let mut shortest = usize::MAX;
         for (algorithm, expansions) in BOUND_SEARCHES {
-            let solver = self.solver(self.reference_options()?.algorithm(algorithm).node_limit(Some(expansions)))?;
+            let solver = self
+                .solver(self.reference_options()?.algorithm(algorithm).limits(Limits::default().at_most(expansions)))?;
             let solution = solver.solve(board, goal, observer)?;
             if solution.is_optimal() {
                 return Ok((solution.lower_bound, "optimal"));

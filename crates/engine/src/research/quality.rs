@@ -133,8 +133,7 @@ impl Engine {
             rows.into_iter().try_for_each(|Contender { name, options, .. }| {
                 let mut row = study.measure(name, &options)?;
                 if quality.check {
-                    row.faults =
-                        Some(self.faults_of(options.heuristic_with_bytes(&study.goal, observer)?, None, observer)?);
+                    row.faults = Some(self.faults_of(options.heuristic_for(&study.goal, observer)?, None, observer)?);
                 }
                 deliver(row)
             })

@@ -32,7 +32,6 @@ impl StudyRequest {
 
 /// One heuristic's results.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct StudyRow {
     /// The heuristic's name.
     pub name: String,
@@ -180,7 +179,7 @@ impl Study<'_> {
     /// Samples the heuristic of `options`, and solves the boards with it by the papers' IDA*.
     pub fn measure(&self, name: String, options: &Options) -> Result<StudyRow> {
         let (options, observer) = (options.clone().algorithm(solver::Algorithm::Ida), self.observer);
-        let quality = quality(&*options.heuristic_for(&self.goal, observer)?, self.sampling, observer)?;
+        let quality = quality(&*options.heuristic_for(&self.goal, observer)?.0, self.sampling, observer)?;
         Ok(self.row(name, quality, self.trial.as_ref().map(|trial| trial.cost(&options, observer)).transpose()?))
     }
 }

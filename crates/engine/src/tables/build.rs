@@ -39,7 +39,6 @@ pub struct BuildRequest {
 
 /// One table of a plan, and about what it takes.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BuildStep {
     /// The table's file.
     pub path: PathBuf,

@@ -36,7 +36,7 @@ impl Recoding {
             research::Recoding::Exact(_) if table.loss().is_some() => {
                 Err(Error::request(format!("{table} is lossy, and has no other encoding")))
             }
-            recoding => Ok(recoding.apply(table.spec(), Some(table), observer)?),
+            recoding => Ok(recoding.apply(table.spec(), Some(table), MemoryBudget::default(), observer)?),
         }
     }
 
@@ -55,7 +55,6 @@ impl Recoding {
 
 /// A file that [`Engine::compress`] has written.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Written {
     /// Where the file is.
     pub path: PathBuf,
@@ -72,7 +71,7 @@ pub struct Written {
 /// # Errors
 /// The file cannot be written, or `observer` cancels the work.
 pub fn save_table(table: &Table, path: &Path, zstd: bool, observer: &dyn Observer) -> Result<FileInfo> {
-    Ok(table.save_within(path, compression(zstd), MemoryBudget::default(), observer)?)
+    Ok(table.save(path, compression(zstd), MemoryBudget::default(), observer)?)
 }
 
 /// Writes an exact table's values as a NumPy array of bytes, ranked as `docs/file-format.md` says.
@@ -186,18 +185,18 @@ impl Wanted<'_> {
         observer: &dyn Observer,
     ) -> Result<Written> {
         let recoded =
-            self.recoding.map(|recoding| recoding.apply_within(self.spec, self.known, memory, observer)).transpose()?;
+            self.recoding.map(|recoding| recoding.apply(self.spec, self.known, memory, observer)).transpose()?;
         let memory = memory.beside(recoded.as_ref().map_or(0, |table| table.bytes().len() as u64));
         let table = recoded.as_ref().or(self.known).expect("a table is known or recoded");
         let path = path_of(table);
-        let info = table.save_within(&path, compression(zstd), memory, observer)?;
+        let info = table.save(&path, compression(zstd), memory, observer)?;
         Ok(Written { path, info, loss: table.loss(), is_array: false })
     }
 
     fn export(self, path: &Path, memory: MemoryBudget, observer: &dyn Observer) -> Result<Written> {
         let mut file = OutputFile::create(path)?;
         let known = self.known.filter(|known| known.spec().encoding() == Encoding::Byte);
-        let build = || research::Recoding::Exact(Encoding::Byte).apply_within(self.spec, None, memory, observer);
+        let build = || research::Recoding::Exact(Encoding::Byte).apply(self.spec, None, memory, observer);
         let built = known.is_none().then(build).transpose()?;
         let table = known.or(built.as_ref()).expect("a table is known or built");
         write_table(&mut file, table)?;

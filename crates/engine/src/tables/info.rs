@@ -13,7 +13,6 @@ use crate::{Engine, Estimator, Result};
 
 /// A table, or another file of the store.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TableFile {
     /// The file's path, or the table's name.
     pub name: String,

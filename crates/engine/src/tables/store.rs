@@ -8,7 +8,6 @@ use crate::{Engine, Result};
 
 /// Which of the store's files are deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Cleaning {
     /// Damaged and unfinished files, and files of overshoot flags, which no search reads.
     Useless,
@@ -18,7 +17,6 @@ pub enum Cleaning {
 
 /// A file of the store.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct StoreFile {
     /// Where the file is.
     pub path: PathBuf,

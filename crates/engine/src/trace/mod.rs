@@ -18,7 +18,6 @@ const CELL_BYTES: u64 = 20;
 
 /// All nodes and steps of one search.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Trace {
     /// What the search has found.
     pub answer: Answer,

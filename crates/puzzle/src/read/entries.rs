@@ -7,7 +7,6 @@ use crate::{Board, BoardError, Goal, Tile};
 
 /// One board of the input, or why it is none.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Entry {
     /// The line where it starts, from 1.
     pub line: usize,

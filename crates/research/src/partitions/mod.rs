@@ -32,7 +32,6 @@ type Candidate = Vec<Tiles>;
 
 /// A partition that a search has tried.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Ranked {
     /// The partition.
     pub partition: Partition,
@@ -47,12 +46,19 @@ pub struct PartitionSearch {
     goal: Board,
     shape: Vec<usize>,
     sampling: Sampling,
-    kind: Kind,
-    reflection: bool,
-    candidates: usize,
-    is_connected: bool,
-    memory: MemoryBudget,
-    journal: Option<PathBuf>,
+    /// The kind of tables to judge by.
+    pub kind: Kind,
+    /// Whether a partition is judged together with its reflection, as it is by default.
+    pub reflection: bool,
+    /// How many partitions to try.
+    pub candidates: usize,
+    /// Whether it tries every partition whose patterns are each connected, in place of the local search. Those have few
+    /// distinct tables, which suits shapes whose tables are slow to build.
+    pub is_connected: bool,
+    /// What building a table, and the values that are kept of earlier ones, may take.
+    pub memory: MemoryBudget,
+    /// The file that keeps each result. A search that finds results there goes on, and ends as if it had never stopped.
+    pub journal: Option<PathBuf>,
 }
 
 impl PartitionSearch {
@@ -90,66 +96,18 @@ impl PartitionSearch {
         })
     }
 
-    /// The kind of tables to judge by.
-    pub fn kind(self, kind: Kind) -> Self {
-        Self { kind, ..self }
-    }
-
-    /// Whether a partition is judged together with its reflection, as it is by default.
-    pub fn reflection(self, reflection: bool) -> Self {
-        Self { reflection, ..self }
-    }
-
-    /// How many partitions to try.
-    pub fn candidates(self, count: usize) -> Self {
-        Self { candidates: count.max(1), ..self }
-    }
-
-    /// Whether it tries every partition whose patterns are each connected, in place of the local search. Those have few
-    /// distinct tables, which suits shapes whose tables are slow to build.
-    pub fn connected(self, is_connected: bool) -> Self {
-        Self { is_connected, ..self }
-    }
-
-    /// The bytes that building a table, and the values that are kept of earlier ones, may take.
-    pub fn memory(self, bytes: Option<u64>) -> Self {
-        self.within(MemoryBudget::new(bytes))
-    }
-
-    /// Leaves the search what `memory` has left.
-    pub fn within(self, memory: MemoryBudget) -> Self {
-        Self { memory, ..self }
-    }
-
-    /// Keeps each result in the file at `path`. A search that finds results there goes on from them, and ends as if it
-    /// had never been stopped.
-    pub fn journal(self, path: Option<PathBuf>) -> Self {
-        Self { journal: path, ..self }
-    }
-
     /// The named partitions of its size and shape.
     pub fn named(&self) -> Vec<Partition> {
         Partition::names().filter_map(Partition::named).filter(|named| self.candidate_of(named).is_some()).collect()
     }
 
-    /// All partitions that it has tried, the best first. Of a partition and its reflection, one stands for both.
+    /// All partitions that it has tried, the best first. Of a partition and its reflection, one stands for both. With
+    /// `bytes` it also gives the best collection of them whose tables fit in that.
     ///
     /// # Errors
-    /// A table cannot be built, the journal cannot be written or is for another search, the
-    /// [connected](Self::connected) partitions are none or more than its candidates, or `observer` cancels it.
-    pub fn run(&self, observer: &dyn Observer) -> Result<Vec<Ranked>, Error> {
-        Ok(self.run_and_collect(None, observer)?.0)
-    }
-
-    /// [Runs](Self::run), and with `bytes` also [collects](Self::collect), without building any table again.
-    ///
-    /// # Errors
-    /// As for those.
-    pub fn run_and_collect(
-        &self,
-        bytes: Option<u64>,
-        observer: &dyn Observer,
-    ) -> Result<(Vec<Ranked>, Option<Collection>), Error> {
+    /// A table cannot be built, the journal cannot be written or is for another search, the connected partitions are
+    /// none or more than its candidates, not even one partition fits in `bytes`, or `observer` cancels it.
+    pub fn run(&self, bytes: Option<u64>, observer: &dyn Observer) -> Result<(Vec<Ranked>, Option<Collection>), Error> {
         // Journals of every release have this line, which `docs/file-format.md` states.
         let shape = self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
         let (goal, kind, Sampling { boards, seed }) = (self.goal.identity(), self.kind.identity(), self.sampling);
@@ -165,7 +123,7 @@ impl PartitionSearch {
         tried.sort_by(|a, b| a.0.total_cmp(&b.0));
         let ranked = |(eta, candidate): &(f64, _)| Ok(Ranked { partition: self.partition_of(candidate)?, eta: *eta });
         let ranking = tried.iter().map(ranked).collect::<Result<Vec<_>, Error>>()?;
-        let collection = bytes.map(|bytes| self.collect_by(&mut judge, &ranking, bytes, observer)).transpose()?;
+        let collection = bytes.map(|bytes| self.collect(&mut judge, &ranking, bytes, observer)).transpose()?;
         Ok((ranking, collection))
     }
 
@@ -197,14 +155,7 @@ impl PartitionSearch {
 
     /// Up to eight of the best partitions of `ranking` whose tables fit in `bytes`, in their default encoding. It takes
     /// next the one that lowers the eta of their maximum most. A table that several patterns share counts once.
-    ///
-    /// # Errors
-    /// Not even one partition fits, a table cannot be built, or `observer` cancels it.
-    pub fn collect(&self, ranking: &[Ranked], bytes: u64, observer: &dyn Observer) -> Result<Collection, Error> {
-        self.collect_by(&mut Judge::new(self, observer)?, ranking, bytes, observer)
-    }
-
-    fn collect_by(
+    fn collect(
         &self,
         judge: &mut Judge<'_>,
         ranking: &[Ranked],

@@ -48,7 +48,7 @@ impl Opener<'_> {
         let default = if options.algorithm == Algorithm::Ida { 2 } else { AUTO_PRUNING };
         let pruning = self.pruning_of_length(goal.size(), length.or(options.pruning).unwrap_or(default))?;
         let (heuristic, tables): (Arc<dyn Heuristic>, _) = if options.heuristic.is_some() {
-            (options.heuristic_for(goal, self.observer)?, Vec::new())
+            (options.heuristic_for(goal, self.observer)?.0, Vec::new())
         } else {
             let estimator = self.estimator(goal)?;
             (estimator.clone(), estimator.names_and_hashes())

@@ -9,7 +9,6 @@ use crate::{Algorithm, Expected, Named, Status};
 
 /// One board with one heuristic. It serialises to the JSON line of `slidepdb quality --boards --per-board`.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct BenchmarkRun {
     /// The heuristic's name.
     pub heuristic: String,
@@ -41,7 +40,6 @@ pub struct BenchmarkRun {
 /// The means of the work are lower bounds if any board was [`stopped`](Self::stopped). A ratio is that of this row's
 /// mean to the first row's, over the [`paired`](Self::paired) boards.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BenchmarkRow {
     /// The heuristic's name.
     pub heuristic: String,

@@ -59,7 +59,7 @@ impl Benchmark<'_> {
             identity.extend(tables.tables().iter().map(|table| format!(" {}", text::hash(table.info().hash()))));
             (estimates_of(&tables), tables.bytes())
         } else {
-            (estimates_of(&*options.heuristic_for(goal, observer)?), 0)
+            (estimates_of(&*options.heuristic_for(goal, observer)?.0), 0)
         };
         Ok(Prepared { contender, method, estimates, bytes, identity })
     }
@@ -126,7 +126,7 @@ impl Benchmark<'_> {
             return Ok(());
         }
         if let Library::Textbook(algorithm) = method.library {
-            let (heuristic, bytes) = contender.options.heuristic_with_bytes(goal, observer)?;
+            let (heuristic, bytes) = contender.options.heuristic_for(goal, observer)?;
             let open = OpenHeuristic { heuristic, tables: Vec::new() };
             let search = engine.search((*method, algorithm), engine.request.limits);
             let search = search.memory(Some(engine.memory().beside(self.held + bytes).left()));
