@@ -68,9 +68,14 @@ impl BoardState {
         (self.solution.lower_bound, self.solution.length())
     }
 
+    /// Whether `moves` are legal from the start, and reach the goal.
+    pub fn is_solved_by(&self, moves: &[Direction]) -> bool {
+        self.start.after(moves).is_ok_and(|end| self.objective.is_reached(&end))
+    }
+
     /// Keeps `moves`, which `method` has found, unless there is a shorter solution.
     pub fn offer(&mut self, moves: Vec<Direction>, method: Option<Algorithm>) -> Result<(), SolveError> {
-        if !self.start.after(&moves).is_ok_and(|end| self.objective.is_reached(&end)) {
+        if !self.is_solved_by(&moves) {
             return Err(SolveError::WrongTables("they take another board for the goal"));
         }
         if self.solution.length().is_none_or(|best| self.solution.metric.length(&moves) <= best) {

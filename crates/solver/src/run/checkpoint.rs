@@ -24,13 +24,18 @@ impl Run {
         }
     }
 
+    /// Whether its checkpoint may replace the one that it has adopted.
+    pub(super) fn may_save(&self) -> bool {
+        self.kept_bounds != Some(self.state.bounds())
+    }
+
     pub(super) fn save_ending(&self, Resources { saver, observer, .. }: Resources<'_>) {
         let urgency = match self.state.solution.stopped {
             true if observer.is_cancelled() => Urgency::Now,
             true => Urgency::Soon,
             false => Urgency::WhenDue,
         };
-        if let Some(saver) = saver.filter(|_| self.kept_bounds != Some(self.state.bounds())) {
+        if let Some(saver) = saver.filter(|_| self.may_save()) {
             (saver.save)(self.checkpoint(), urgency);
         }
     }

@@ -161,7 +161,7 @@ impl Run {
     /// Gets the tables for the next iteration or round of beams, and runs that. Returns `false` if it pauses instead.
     fn step(&mut self, context: Context<'_>) -> Result<bool, SolveError> {
         let Context { cache, mut resources, .. } = context;
-        resources.saver = resources.saver.filter(|_| self.kept_bounds != Some(self.state.bounds()));
+        resources.saver = resources.saver.filter(|_| self.may_save());
         let Self { state, course: Course::Direct(proof, schedule), has_ended, .. } = self else {
             return self.step_a_part(Context { resources, ..context });
         };

@@ -112,9 +112,11 @@ impl Proof {
         Resources { options, observer, crew, .. }: Resources<'_>,
         most_bytes: u64,
     ) -> Result<(), SolveError> {
+        if self.is_under_way() {
+            return Ok(());
+        }
         let foreseen = self.next_cost(state, options);
         match self {
-            Self::Kernel(search) if search.round.is_some() => Ok(()),
             Self::Kernel(search) => cache.open(time_for(foreseen), options, observer, |opener| {
                 search.pruning = Some(opener.pruning(state.start.size(), foreseen, crew)?);
                 opener.choose_sums(search, state)
@@ -205,7 +207,7 @@ impl Proof {
             Self::Generic(..) => None,
         };
         if let Some(mut all) = all {
-            all.retain(|moves| state.start.after(moves).is_ok_and(|end| state.objective.is_reached(&end)));
+            all.retain(|moves| state.is_solved_by(moves));
             state.solution.stopped |= all.len() > MAX_SOLUTIONS;
             state.solution.all = (!state.solution.stopped).then_some(all);
             state.count_time();

@@ -7,7 +7,7 @@ mod search;
 use std::path::Path;
 use std::sync::Arc;
 
-use slidepdb_pdb::{self as pdb};
+use slidepdb_pdb as pdb;
 use slidepdb_puzzle::{Board, BoardError};
 use slidepdb_runtime::{Event, Observer};
 use slidepdb_solver::{Options, SolveObserver};
