@@ -36,7 +36,7 @@ impl Engine {
     /// Notes where `instance` is not taken as the input has it, or may not be.
     pub(crate) fn note_input(&self, instance: &Instance, target: &Target, observer: &dyn Observer) {
         if let Some((line, doubt)) = instance.line.zip(instance.doubt) {
-            let doubt = doubt.replace("--goal next", &self.request.spelling.setting("goal", "next"));
+            let doubt = self.request.spelling.respell(doubt);
             observer.report(Event::Notice(&format!("line {line}: {doubt}")));
         }
         self.note_columns(instance, &target.criteria, observer);

@@ -215,6 +215,7 @@ impl Spelling {
     pub fn respell(self, message: &str) -> String {
         let before_goal = self.setting("goal", "");
         message
+            .replace("option --size", &format!("option {}", self.option("size")))
             .replace("--size WxH", &self.setting("size", "WxH"))
             .replace("--goal next", &self.setting("goal", "next"))
             .replace("--goal \"", &format!("{}\"", before_goal.trim_end_matches('"')))

@@ -59,6 +59,7 @@ def test_every_way_to_write_a_board_gives_the_same(written):
     ("written", "words"),
     [
         ([1, *FLAT], 'size="WxH"'),
+        ("size,board\n2x2x2,1 2 3 4 5 6 7 0", "the option size"),
         ([[0, 1, 2], [3, 4]], "rows differ"),
         ([[0, 1], 2, 3], "either rows or tiles"),
         ([0, 1, 2, 2], "2 appears twice"),

@@ -2,7 +2,7 @@
 //! build needs no generator of bindings.
 #![allow(unsafe_code)]
 use serde_json::{Value, json};
-use slidepdb_engine::{Event, Observer, Progress, SolveObserver, Spelling, Storage, text};
+use slidepdb_engine::{Event, Observer, Progress, SolveObserver, Storage, text};
 
 mod imports {
     #[link(wasm_import_module = "host")]
@@ -69,7 +69,7 @@ impl Storage for Host {
 impl Observer for Host {
     fn report(&self, event: Event<'_>) {
         match event {
-            Event::Notice(notice) => send(&json!({"notice": Spelling::Properties.respell(notice)})),
+            Event::Notice(notice) => send(&json!({"notice": notice})),
             Event::Progress { task, done, total } => {
                 send(&json!({"progress": {"task": task, "done": done, "total": total}}))
             }

@@ -195,7 +195,7 @@ fn blocked_cells_and_layers_are_read_as_people_write_them() {
     ] {
         assert_eq!(read(&cube, &format!("{text}\n\n{text}")), ["1 2/3 4//5 6/7 0"; 2], "{text}");
     }
-    assert!(read(&Layout::default(), "size,board\n2x2x2,1 2 3 4 5 6 7 0")[0].contains("give that with --size"));
+    assert!(read(&Layout::default(), "size,board\n2x2x2,1 2 3 4 5 6 7 0")[0].contains("the option --size"));
 }
 
 #[test]

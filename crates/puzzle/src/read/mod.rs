@@ -268,7 +268,7 @@ impl BoardReader {
                 Err(BoardError::OtherSize { found: found.stacked(), expected })
             }
             _ if found != layout.dimensions(found.stacked()) => {
-                Err(BoardError::Unreadable(format!("the board is {found}; give that with --size")))
+                Err(BoardError::Unreadable(format!("the board is {found}; give that as the option --size")))
             }
             _ => Ok(Layout::new(Some(found), layout.blocked())),
         }
