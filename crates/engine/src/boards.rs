@@ -202,8 +202,7 @@ impl Engine {
             record["length"] = json!(length);
             record["metric"] = json!(self.request.metric.name());
         }
-        target.fields().into_iter().for_each(|(name, value)| record[name] = value);
-        Ok(record)
+        Ok(text::with_fields(record, &target.fields()))
     }
 
     /// The fields that the record of a board for the request's goal needs to be read back as the same problem.

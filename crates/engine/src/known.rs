@@ -9,6 +9,14 @@ use crate::instance::Target;
 use crate::method::Method;
 use crate::{Answer, Call, Engine, Error, ErrorKind, Instance, Limits, Result};
 
+/// A valid board with its goal, as a search gets it.
+pub(crate) struct PreparedBoard<'a> {
+    pub instance: &'a Instance,
+    pub target: Arc<Target>,
+    /// A solution with which the search begins.
+    pub known: Option<Vec<Step>>,
+}
+
 /// `board` after legal `steps`.
 pub(crate) fn after(puzzle: &Puzzle, board: &Board, steps: &[Step]) -> Board {
     let mut end = board.clone();
@@ -38,6 +46,15 @@ impl Engine {
         self.solving_moves(board, target, text).map(Some).map_err(refusal)
     }
 
+    /// The valid `instance` for `target`, with the solution that it brings.
+    ///
+    /// # Errors
+    /// That does not solve its board.
+    pub(crate) fn prepare<'a>(&self, instance: &'a Instance, target: Arc<Target>) -> Result<PreparedBoard<'a>> {
+        let known = self.given_solution(instance, &target)?.map(without_undoing);
+        Ok(PreparedBoard { instance, target, known })
+    }
+
     /// Solves `board` in place of that of `instance`, beginning with a `known` solution if there is one.
     pub(crate) fn solve_other(
         &self,
@@ -46,19 +63,15 @@ impl Engine {
         (method, limits): (Method, Limits),
         observer: &dyn SolveObserver,
     ) -> Result<Answer> {
-        let solution = known.map(|steps| self.request.notation.write_steps(&target.puzzle, &board, steps));
-        let (other, mut only) = (Instance { board: Ok(board), solution, ..instance.clone() }, None);
-        self.solve_with(
-            &[(&other, target.clone())],
-            method,
-            Call { limits, ..Call::default() },
-            observer,
-            &mut |answer| {
-                answer.error.clone().map_or(Ok(()), Err)?;
-                only = Some(answer);
-                Ok(())
-            },
-        )?;
+        let solves = |steps| target.objective.is_reached(&after(&target.puzzle, &board, steps));
+        assert!(known.is_none_or(solves), "the known solution does not reach the goal");
+        let (other, mut only) = (Instance { board: Ok(board), ..instance.clone() }, None);
+        let prepared = PreparedBoard { instance: &other, target: target.clone(), known: known.map(<[_]>::to_vec) };
+        self.solve_with(&[prepared], method, Call { limits, ..Call::default() }, observer, &mut |answer| {
+            answer.error.clone().map_or(Ok(()), Err)?;
+            only = Some(answer);
+            Ok(())
+        })?;
         only.ok_or_else(|| slidepdb_pdb::Error::Cancelled.into())
     }
 

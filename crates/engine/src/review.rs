@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use slidepdb_pdb::Abstraction;
-use slidepdb_puzzle::{Board, Notation, Step, Tile};
+use slidepdb_puzzle::{Board, Step, Tile};
 use slidepdb_runtime::{Event, Instant};
 use slidepdb_solver::SolveObserver;
 
@@ -89,10 +89,7 @@ impl Engine {
         };
         self.note_unread("a review", reads, observer);
         self.note_input(instance, &target, observer);
-        let write = |board: &Board, steps: &[Step]| {
-            let write = if request.runs { Notation::write_runs } else { Notation::write_steps };
-            write(request.notation, puzzle, board, steps)
-        };
+        let write = |board: &Board, steps: &[Step]| request.notation.write_steps(puzzle, board, steps, request.runs);
         let is_hard = size.cells() > Abstraction::MAX_LINE_CELLS || !request.is_plain();
         let mut left = request.limits.or(Limits::default().time(is_hard.then_some(defaults::REVIEW_TIME_LIMIT)));
         let played: Vec<&[Step]> = metric.moves(&solution).collect();

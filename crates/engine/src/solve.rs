@@ -1,6 +1,6 @@
 //! Solves boards, by whichever library the request calls for.
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use slidepdb_classic::Puzzle;
@@ -11,8 +11,7 @@ use slidepdb_solver::{Batch, CheckpointFile, Crew, Options, Solution, SolveError
 
 use crate::advice::Advising;
 use crate::criteria::Criteria;
-use crate::instance::Target;
-use crate::known::without_undoing;
+use crate::known::PreparedBoard;
 use crate::method::{Guidance, Library, Method};
 use crate::{Algorithm, Answer, Engine, Error, Instance, Limits, Result, defaults};
 
@@ -128,51 +127,49 @@ impl Engine {
         let any_method = method_for(&Criteria::of(&self.request), self.layout().size())?;
         let plan = |instance| {
             let (board, target) = self.valid(instance)?;
-            self.given_solution(instance, &target)?;
-            Ok::<_, Error>((
-                method_for(&target.criteria, Some(board.size())).map_err(|error| instance.locate(error))?,
-                target,
-            ))
+            let prepared = self.prepare(instance, target)?;
+            let method = method_for(&prepared.target.criteria, Some(board.size()));
+            Ok::<_, Error>((method.map_err(|error| instance.locate(error))?, prepared))
         };
         let mut planned = instances.iter().map(|instance| (instance, plan(instance))).peekable();
         while let Some((first, plan)) = planned.next().filter(|_| !observer.is_cancelled()) {
-            let (method, target) = match plan {
+            let (method, prepared) = match plan {
                 Ok(plan) => plan,
                 Err(error) => {
                     deliver(Answer::new(self.subject(first, None), any_method, &self.request).with_error(error))?;
                     continue;
                 }
             };
-            let is_alike = |(own_method, own): &(Method, Arc<Target>)| {
-                *own_method == method && (method.serves_all_goals() || own.puzzle.goal() == target.puzzle.goal())
+            let (goal, mut stretch) = (prepared.target.puzzle.goal().clone(), vec![prepared]);
+            let is_alike = |(own_method, own): &(Method, PreparedBoard<'_>)| {
+                *own_method == method && (method.serves_all_goals() || own.target.puzzle.goal() == &goal)
             };
-            let mut stretch = vec![(first, target.clone())];
-            while let Some((next, Ok((_, own)))) = planned.next_if(|(_, plan)| plan.as_ref().is_ok_and(is_alike)) {
-                stretch.push((next, own));
+            while let Some((_, Ok((_, next)))) = planned.next_if(|(_, plan)| plan.as_ref().is_ok_and(is_alike)) {
+                stretch.push(next);
             }
             self.note_before_solving(&stretch, method, observer);
             let (mut boards, means) = (stretch.iter(), (method, call.limits));
             let mut deliver = |answer: Answer| {
-                let (instance, target) = boards.next().expect("each board has one answer");
+                let PreparedBoard { instance, target, .. } = boards.next().expect("each board has one answer");
                 self.note_nearer_goal(instance, target, Some(&answer), observer);
                 let answer = if self.request.is_plain() { answer.or_by_rows() } else { answer };
                 let answer = self.with_first_moves(answer, (instance, target), means, observer)?;
                 deliver(answer.expecting(self.expected(instance)?, method.factor(&self.request), observer))
             };
             match &self.request.stages {
-                Some(stages) => {
-                    stretch.iter().take_while(|_| !observer.is_cancelled()).try_for_each(|(instance, target)| {
+                Some(stages) => stretch.iter().take_while(|_| !observer.is_cancelled()).try_for_each(
+                    |PreparedBoard { instance, target, .. }| {
                         deliver(self.solve_in_stages((instance, target), stages, means, observer)?)
-                    })?
-                }
+                    },
+                )?,
                 None => self.solve_with(&stretch, method, call, observer, &mut deliver)?,
             }
         }
         Ok(())
     }
 
-    fn note_before_solving(&self, boards: &[(&Instance, Arc<Target>)], method: Method, observer: &dyn Observer) {
-        let size_of = |(_, target): &(_, Arc<Target>)| target.puzzle.goal().size();
+    fn note_before_solving(&self, boards: &[PreparedBoard<'_>], method: Method, observer: &dyn Observer) {
+        let size_of = |prepared: &PreparedBoard<'_>| prepared.target.puzzle.goal().size();
         for size in boards.chunk_by(|one, next| size_of(one) == size_of(next)).map(|alike| size_of(&alike[0])) {
             self.note_unread(
                 &method.describe(size),
@@ -180,45 +177,41 @@ impl Engine {
                 observer,
             );
         }
-        for (instance, target) in boards {
+        for PreparedBoard { instance, target, .. } in boards {
             self.note_input(instance, target, observer);
             self.note_shifted_row(instance, &target.objective, observer);
         }
-        self.note_nearer_goal(boards[0].0, &boards[0].1, None, observer);
+        self.note_nearer_goal(boards[0].instance, &boards[0].target, None, observer);
     }
 
     /// Solves `boards`, which are valid. They have one goal, unless `method` serves all.
     pub(crate) fn solve_with(
         &self,
-        boards: &[(&Instance, Arc<Target>)],
+        boards: &[PreparedBoard<'_>],
         method: Method,
         call: Call<'_>,
         observer: &dyn SolveObserver,
         deliver: Deliver<'_>,
     ) -> Result<()> {
-        let known_of = |(instance, target): &(&Instance, Arc<Target>)| {
-            Ok(self.given_solution(instance, target)?.map(without_undoing))
-        };
-        let known = boards.iter().map(known_of).collect::<Result<Vec<_>>>()?;
         if let Library::Textbook(algorithm) = method.library {
             call.crew.map_or(Ok(()), |_| Err(needs_the_solver()))?;
-            return boards.iter().zip(known).take_while(|_| !observer.is_cancelled()).try_for_each(
-                |((one, _), known)| {
-                    let answer = self.solve_in_textbook(one, (method, algorithm), call.limits, observer)?;
-                    deliver(known.into_iter().fold(answer, Answer::or_known))
-                },
-            );
+            return boards.iter().take_while(|_| !observer.is_cancelled()).try_for_each(|prepared| {
+                let answer = self.solve_in_textbook(prepared.instance, (method, algorithm), call.limits, observer)?;
+                deliver(prepared.known.clone().into_iter().fold(answer, Answer::or_known))
+            });
         }
-        let solver = self.solver(self.solving_options(method, boards[0].1.puzzle.goal(), call.limits, observer)?)?;
+        let solver =
+            self.solver(self.solving_options(method, boards[0].target.puzzle.goal(), call.limits, observer)?)?;
         let file = call.checkpoint.map(|checkpoint| checkpoint.open(solver.options(), observer)).transpose()?;
         let (starts, objectives): (Vec<_>, _) =
-            boards.iter().filter_map(|(instance, target)| self.for_solver(instance, target, method)).unzip();
-        let directions = |steps: Vec<Step>| steps.into_iter().filter_map(Step::direction).collect();
-        let known = known.into_iter().map(|steps| steps.map(directions)).collect();
+            boards.iter().filter_map(|prepared| self.for_solver(prepared, method)).unzip();
+        let directions = |steps: &[Step]| steps.iter().copied().filter_map(Step::direction).collect();
+        let known = boards.iter().map(|prepared| prepared.known.as_deref().map(directions)).collect();
         let batch = Batch { boards: &starts, objectives, known, file, crew: call.crew.map(|crew| crew as _) };
         let (mut boards, mut delivered) = (boards.iter(), Ok(()));
         solver.solve_batch(batch, observer, &mut |result| {
-            let (instance, target) = boards.next().expect("the solver has one result for each board");
+            let PreparedBoard { instance, target, .. } =
+                boards.next().expect("the solver has one result for each board");
             let answer = Answer::new(self.subject(instance, Some(target.clone())), method, &self.request);
             let answer = match result {
                 Ok(solution) => Ok(answer.with_solution(self.with_note_unless_split(solution, method, observer))),
@@ -247,8 +240,9 @@ impl Engine {
         solution
     }
 
-    /// The board of `instance` and its objective, as the solver gets them.
-    fn for_solver(&self, instance: &Instance, target: &Target, method: Method) -> Option<(Board, Objective)> {
+    /// The board of `prepared` and its objective, as the solver gets them.
+    fn for_solver(&self, prepared: &PreparedBoard<'_>, method: Method) -> Option<(Board, Objective)> {
+        let PreparedBoard { instance, target, .. } = prepared;
         let (board, goal) = (instance.board.as_ref().ok()?, target.puzzle.goal());
         Some(if method.has_objective {
             (board.clone(), target.objective.clone())

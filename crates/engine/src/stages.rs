@@ -83,13 +83,13 @@ impl Engine {
     /// Each stage's name, and its goal: the tiles of all stages so far.
     fn aims_of(&self, stages: &TileSets, target: &Arc<Target>) -> Result<Vec<(String, Arc<Target>)>> {
         let (goal, mut only, mut aims) = (target.puzzle.goal(), Vec::<Tile>::new(), Vec::new());
-        let option = self.request.spelling.option(Setting::Stages.into());
+        let (option, stages) = (self.request.spelling.option(Setting::Stages.into()), stages.of(goal));
         if let Some(tile) =
-            stages.of(goal).iter().flat_map(|(_, tiles)| tiles).find(|&&tile| usize::from(tile) >= goal.size().cells())
+            stages.iter().flat_map(|(_, tiles)| tiles).find(|&&tile| usize::from(tile) >= goal.size().cells())
         {
             return Err(Error::request(format!("{option}: a board of {} has no tile {tile}", goal.size())));
         }
-        for (name, tiles) in stages.of(goal) {
+        for (name, tiles) in stages {
             let before = only.len();
             only.extend(tiles.into_iter().filter(|&tile| target.objective.lists(tile)));
             only.sort_unstable();

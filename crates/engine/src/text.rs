@@ -3,6 +3,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use serde_json::{Map, Value, json};
 use slidepdb_puzzle::{Board, Layout, Metric, Size};
 
 use crate::{Error, Limits, Progress, Result};
@@ -13,6 +14,15 @@ use crate::{Error, Limits, Progress, Result};
 /// `text` is no such size.
 pub fn parse_bytes(text: &str) -> Result<u64> {
     text.parse().map(|size: ByteSize| size.0).map_err(|_| Error::request("give a size such as 512M, 4G or 2GiB"))
+}
+
+/// Reads a number of seconds, such as `30` or `0.5`.
+///
+/// # Errors
+/// `text` is no such number.
+pub fn parse_seconds(text: &str) -> Result<Duration> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or_else(|| Error::request("give a number of seconds"))
 }
 
 /// Reads tiles or cells, such as `1,4-6`.
@@ -158,6 +168,12 @@ pub fn cells(layout: &Layout, board: &Board) -> Vec<i32> {
 }
 
 /// The fields `id`, `size` and `board`, with which every record of a board begins.
-pub fn board_record(id: impl ToString, layout: &Layout, board: &Board) -> serde_json::Value {
-    serde_json::json!({"id": id.to_string(), "size": size_name(layout, board), "board": cells(layout, board)})
+pub fn board_record(id: impl ToString, layout: &Layout, board: &Board) -> Value {
+    json!({"id": id.to_string(), "size": size_name(layout, board), "board": cells(layout, board)})
+}
+
+/// `record`, with these `fields` after its own.
+pub fn with_fields(mut record: Value, fields: &Map<String, Value>) -> Value {
+    fields.iter().for_each(|(name, value)| record[name] = value.clone());
+    record
 }

@@ -1,7 +1,6 @@
 //! A call's options, as the engine's request.
 use std::fmt::Display;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use serde_json::{Map, Value};
 use slidepdb_engine::{Error, Limits, Named, Request, Result, Spelling, Storage, text};
@@ -72,13 +71,7 @@ impl Options {
     }
 
     pub fn add_limits(&mut self, request: &mut Request) -> Result<()> {
-        let seconds = |text: &str| {
-            text.parse()
-                .ok()
-                .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-                .ok_or("give a number of seconds")
-        };
-        request.limits = Limits::default().time(self.take("time_limit", seconds)?);
+        request.limits = Limits::default().time(self.take("time_limit", text::parse_seconds)?);
         request.memory = self.take("memory", text::parse_bytes)?;
         Ok(())
     }

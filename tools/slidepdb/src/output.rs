@@ -6,7 +6,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use slidepdb_engine::text::{hash, printable, short};
 use slidepdb_engine::{FileInfo, Interval, Iteration, Tabulation};
 
@@ -148,12 +148,6 @@ pub fn add_interval(record: &mut Value, name: &str, interval: Option<Interval>) 
     record[name] = json!(interval.map(|interval| interval.mean));
     record[format!("{name}_low")] = json!(interval.map(|interval| interval.low));
     record[format!("{name}_high")] = json!(interval.map(|interval| interval.high));
-}
-
-/// `record`, with these `fields` after its own.
-pub fn with_fields(mut record: Value, fields: &Map<String, Value>) -> Value {
-    fields.iter().for_each(|(name, value)| record[name] = value.clone());
-    record
 }
 
 /// A line for each of `iterations`, with a line break before it.

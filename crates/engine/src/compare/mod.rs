@@ -220,14 +220,14 @@ impl Comparison<'_> {
         {
             engine.open_heuristic(Some(guidance), &target.puzzle, observer).map_err(|error| instance.locate(error))?;
         }
-        let mut runs = Vec::new();
+        let (prepared, mut runs) = ([engine.prepare(instance, target.clone())?], Vec::new());
         let ended = engine.request.threads.run(|| {
             for &method in self.methods.iter().filter(|_| self.totals.is_empty()) {
                 let call = Call { limits: self.limits.at_most(WARMING_EXPANSIONS), ..call };
-                engine.solve_with(&[(instance, target.clone())], method, call, observer, &mut |_| Ok(()))?;
+                engine.solve_with(&prepared, method, call, observer, &mut |_| Ok(()))?;
             }
             self.methods.iter().take_while(|_| !observer.is_cancelled()).try_for_each(|method| {
-                engine.solve_with(&[(instance, target.clone())], *method, call, observer, &mut |answer| {
+                engine.solve_with(&prepared, *method, call, observer, &mut |answer| {
                     answer.error.clone().map_or(Ok(()), Err)?;
                     engine.note_nearer_goal(instance, &target, Some(&answer), observer);
                     let factor = method.factor(&engine.request);

@@ -39,25 +39,22 @@ pub enum MovesError {
 impl Notation {
     /// The blank's legal `moves` from `board`, in this notation.
     pub fn write(self, board: &Board, moves: &[Direction]) -> String {
-        self.write_steps(&board.size(), board, &moves.iter().map(|&direction| direction.into()).collect::<Vec<_>>())
+        let steps: Vec<Step> = moves.iter().map(|&direction| direction.into()).collect();
+        self.write_steps(&board.size(), board, &steps, false)
     }
 
-    /// As [`write`](Self::write), under any `rules`.
-    pub fn write_steps(self, rules: &dyn Rules, board: &Board, moves: &[Step]) -> String {
-        if self != Self::Numbers {
-            return moves.iter().map(|&step| self.seen(step).letter()).collect();
-        }
-        let tiles = moves.iter().scan(board.clone(), |board, &step| board.step(rules, step));
-        tiles.map(|tile| tile.to_string()).collect::<Vec<_>>().join(" ")
-    }
-
-    /// As [`write_steps`](Self::write_steps), with the length of each run of one letter: `RRDDD` is `R2D3`.
-    pub fn write_runs(self, rules: &dyn Rules, board: &Board, moves: &[Step]) -> String {
+    /// As [`write`](Self::write), under any `rules`. Written `in_runs`, the letters `RRDDD` are `R2D3`.
+    pub fn write_steps(self, rules: &dyn Rules, board: &Board, moves: &[Step], in_runs: bool) -> String {
         if self == Self::Numbers {
-            return self.write_steps(rules, board, moves);
+            let tiles = moves.iter().scan(board.clone(), |board, &step| board.step(rules, step));
+            return tiles.map(|tile| tile.to_string()).collect::<Vec<_>>().join(" ");
         }
-        let length = |run: &[Step]| if run.len() > 1 { run.len().to_string() } else { String::new() };
-        moves.chunk_by(Step::eq).map(|run| format!("{}{}", self.seen(run[0]).letter(), length(run))).collect()
+        let mut text = String::new();
+        for run in moves.chunk_by(|step, next| in_runs && step == next) {
+            text.push(self.seen(run[0]).letter());
+            text.extend((run.len() > 1).then(|| run.len().to_string()));
+        }
+        text
     }
 
     /// The notation that `text` is read in: this one if it can be, since letters do not show whose directions they are.

@@ -2,9 +2,9 @@
 use std::time::Duration;
 
 use clap::ArgAction::Set;
-use slidepdb_engine::{KernelChoice, Limits, MoveOrder, Named, Request, Ties, defaults};
+use slidepdb_engine::{KernelChoice, Limits, MoveOrder, Named, Request, Ties, defaults, text};
 
-use super::{MemoryArgument, TableArguments, choice, parse_seconds};
+use super::{MemoryArgument, TableArguments, choice};
 
 /// All about a search but its algorithm and its heuristic. Only `compare` lets the lists have several values.
 #[derive(clap::Args)]
@@ -12,7 +12,7 @@ pub struct MethodArguments {
     #[command(flatten)]
     memory: MemoryArgument,
     /// Stop searching a board after this long
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = text::parse_seconds)]
     time_limit: Option<Duration>,
     /// Stop searching a board after this many expansions
     #[arg(long, value_name = "N")]
@@ -84,7 +84,7 @@ impl MethodArguments {
 pub struct ReviewArguments {
     #[command(flatten)]
     memory: MemoryArgument,
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = text::parse_seconds)]
     #[arg(help = format!(
         "The time for all moves of a solution together [default: beyond 16 cells, {}]",
         defaults::REVIEW_TIME_LIMIT.as_secs()

@@ -4,8 +4,6 @@ mod method;
 mod study;
 mod tables;
 
-use std::time::Duration;
-
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use slidepdb_engine::{Named, Request, Spelling, defaults, text};
 
@@ -35,10 +33,6 @@ pub struct MemoryArgument {
     /// The most memory to use, such as 1G [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = text::parse_bytes)]
     pub memory: Option<u64>,
-}
-
-pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("give a number of seconds")
 }
 
 /// Takes the length of a random walk.

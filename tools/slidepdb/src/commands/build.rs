@@ -7,7 +7,7 @@ use serde_json::json;
 use slidepdb_engine::text::{self, bytes, hash};
 use slidepdb_engine::{BuildRequest, BuildStep, Encoding, Engine, Kind, Size, defaults};
 
-use crate::arguments::{GoalArgument, ObjectiveArguments, parse_seconds};
+use crate::arguments::{GoalArgument, ObjectiveArguments};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::output::{Format, Output, file_record};
@@ -56,7 +56,7 @@ pub struct Arguments {
     /// Refuse a build that needs more memory than this, such as 4G
     #[arg(long, value_name = "SIZE", value_parser = text::parse_bytes)]
     memory: Option<u64>,
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = text::parse_seconds)]
     #[arg(help = format!(
         "How often a long build saves its state [default: {}]",
         defaults::BUILD_CHECKPOINT_EVERY.as_secs()

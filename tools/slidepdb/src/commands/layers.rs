@@ -6,7 +6,7 @@ use slidepdb_engine::{Engine, text};
 use crate::arguments::{MemoryArgument, MetricArgument, PuzzleArguments};
 use crate::console::Console;
 use crate::exit::Status;
-use crate::output::{Format, Output, with_fields};
+use crate::output::{Format, Output};
 
 /// The farthest boards that the text format lists unasked.
 const FARTHEST_SHOWN: usize = 20;
@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         for (board, id) in layers.boards().zip(1u64..) {
             let mut record = text::board_record(id, layout, &board);
             record["length"] = json!(layers.depth());
-            output.queue(&with_fields(record, &fields), || layout.write(&board))?;
+            output.queue(&text::with_fields(record, &fields), || layout.write(&board))?;
         }
         output.flush()?;
         return Ok(Status::Done);

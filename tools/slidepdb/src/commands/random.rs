@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use slidepdb_engine::{Engine, defaults, text};
 
-use crate::arguments::{MetricArgument, PuzzleArguments, parse_seconds, walk_parser};
+use crate::arguments::{MetricArgument, PuzzleArguments, walk_parser};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::output::{Format, Output};
@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Print no board twice
     #[arg(long)]
     unique: bool,
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "length")]
+    #[arg(long, value_name = "SECONDS", value_parser = text::parse_seconds, requires = "length")]
     #[arg(help = format!("The time to find each board [default: {}]", defaults::TIME_FOR_A_LENGTH.as_secs()))]
     time_limit: Option<Duration>,
     /// The most memory for finding those, such as 1G [default: most of what is free]

@@ -73,7 +73,6 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
     if sample.is_held && arguments.runs {
         say("note: --runs has no effect on a .npy file");
     }
-    let write = if arguments.runs { Notation::write_runs } else { Notation::write_steps };
     let mut file = arguments.out.as_deref().map(OutputFile::create).transpose()?;
     let mut output = match &mut file {
         Some(file) => {
@@ -89,7 +88,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
             true => waiting.push(drawn),
             false => {
                 let steps: Vec<Step> = drawn.moves.iter().map(|&direction| direction.into()).collect();
-                let moves = write(Notation::Blank, &goal.size(), &drawn.board, &steps);
+                let moves = Notation::Blank.write_steps(&goal.size(), &drawn.board, &steps, arguments.runs);
                 output.print(&record(count, &drawn, &goal, &moves), || describe(&drawn, &moves))?
             }
         }

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use slidepdb_engine::text::{cells, printable, size_name};
+use slidepdb_engine::text::{self, cells, printable, size_name};
 use slidepdb_engine::{Engine, Frame, Instance, Layout, Replay, Review, defaults, picture};
 
-use crate::arguments::{SolutionArguments, parse_seconds};
+use crate::arguments::SolutionArguments;
 use crate::console::Console;
 use crate::exit::{Status, usage};
 use crate::files;
 use crate::messages::say;
-use crate::output::{Format, Output, with_fields};
+use crate::output::{Format, Output};
 
 /// Draw boards or play a solution, in the terminal or as SVG
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Write one board as SVG, animated if there is a solution
     #[arg(long, value_name = "FILE.svg")]
     out: Option<PathBuf>,
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = text::parse_seconds)]
     #[arg(help = format!("The time for each move [default: {}]", defaults::MOVE_DELAY.as_secs_f64()))]
     delay: Option<Duration>,
     /// Mark the moves that `slidepdb review` finds wasted
@@ -112,7 +112,7 @@ fn play(
         if review.is_some() {
             record["wasted"] = json!(waste.is_some());
         }
-        output.print(&with_fields(record, &fields), || drawing.clone())?;
+        output.print(&text::with_fields(record, &fields), || drawing.clone())?;
         if let Some(delay) = delay.filter(|_| number < length) {
             std::thread::sleep(delay);
             write!(std::io::stdout(), "\x1b[{}F\x1b[J", drawing.lines().count())?;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use slidepdb_engine::{Algorithm, Call, Checkpoint, Engine, HeuristicName, Observer, TileSets, defaults};
+use slidepdb_engine::{Algorithm, Call, Checkpoint, Engine, HeuristicName, Observer, TileSets, defaults, text};
 
 use self::report::Report;
-use crate::arguments::{LengthArguments, MethodArguments, SolutionArguments, choice, parse_seconds};
+use crate::arguments::{LengthArguments, MethodArguments, SolutionArguments, choice};
 use crate::console::Console;
 use crate::exit::Status;
 use crate::messages::say;
@@ -43,7 +43,7 @@ pub struct Arguments {
     /// Keep the run's state in this file, and go on from it if it exists
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = text::parse_seconds)]
     #[arg(help = format!(
         "How often the checkpoint is written [default: {}]",
         defaults::SOLVE_CHECKPOINT_EVERY.as_secs()
