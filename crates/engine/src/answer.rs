@@ -142,7 +142,7 @@ impl Answer {
 
     pub(crate) fn write_in(&self, notation: Notation, moves: &[Step]) -> String {
         let start = self.subject.board.as_ref().zip(self.subject.puzzle());
-        start.map(|(board, puzzle)| notation.write_steps(puzzle, board, moves, self.has_runs)).unwrap_or_default()
+        start.map(|(board, puzzle)| notation.write(puzzle, board, moves, self.has_runs)).unwrap_or_default()
     }
 
     /// The length and what is proven about it, in words.

@@ -65,7 +65,7 @@ impl Engine {
     ) -> Result<Answer> {
         let solves = |steps| target.objective.is_reached(&after(&target.puzzle, &board, steps));
         assert!(known.is_none_or(solves), "the known solution does not reach the goal");
-        let (other, mut only) = (Instance { board: Ok(board), ..instance.clone() }, None);
+        let (other, mut only) = (Instance { board: Ok(board), solution: None, ..instance.clone() }, None);
         let prepared = PreparedBoard { instance: &other, target: target.clone(), known: known.map(<[_]>::to_vec) };
         self.solve_with(&[prepared], method, Call { limits, ..Call::default() }, observer, &mut |answer| {
             answer.error.clone().map_or(Ok(()), Err)?;
@@ -80,7 +80,7 @@ impl Engine {
     pub(crate) fn with_first_moves(
         &self,
         mut answer: Answer,
-        (instance, target): (&Instance, &Arc<Target>),
+        PreparedBoard { instance, target, .. }: &PreparedBoard<'_>,
         (method, limits): (Method, Limits),
         observer: &dyn SolveObserver,
     ) -> Result<Answer> {

@@ -89,7 +89,7 @@ impl Engine {
         };
         self.note_unread("a review", reads, observer);
         self.note_input(instance, &target, observer);
-        let write = |board: &Board, steps: &[Step]| request.notation.write_steps(puzzle, board, steps, request.runs);
+        let write = |board: &Board, steps: &[Step]| request.notation.write(puzzle, board, steps, request.runs);
         let is_hard = size.cells() > Abstraction::MAX_LINE_CELLS || !request.is_plain();
         let mut left = request.limits.or(Limits::default().time(is_hard.then_some(defaults::REVIEW_TIME_LIMIT)));
         let played: Vec<&[Step]> = metric.moves(&solution).collect();

@@ -150,18 +150,18 @@ impl Engine {
             self.note_before_solving(&stretch, method, observer);
             let (mut boards, means) = (stretch.iter(), (method, call.limits));
             let mut deliver = |answer: Answer| {
-                let PreparedBoard { instance, target, .. } = boards.next().expect("each board has one answer");
+                let prepared @ PreparedBoard { instance, target, .. } =
+                    boards.next().expect("each board has one answer");
                 self.note_nearer_goal(instance, target, Some(&answer), observer);
                 let answer = if self.request.is_plain() { answer.or_by_rows() } else { answer };
-                let answer = self.with_first_moves(answer, (instance, target), means, observer)?;
+                let answer = self.with_first_moves(answer, prepared, means, observer)?;
                 deliver(answer.expecting(self.expected(instance)?, method.factor(&self.request), observer))
             };
             match &self.request.stages {
-                Some(stages) => stretch.iter().take_while(|_| !observer.is_cancelled()).try_for_each(
-                    |PreparedBoard { instance, target, .. }| {
-                        deliver(self.solve_in_stages((instance, target), stages, means, observer)?)
-                    },
-                )?,
+                Some(stages) => stretch
+                    .iter()
+                    .take_while(|_| !observer.is_cancelled())
+                    .try_for_each(|prepared| deliver(self.solve_in_stages(prepared, stages, means, observer)?))?,
                 None => self.solve_with(&stretch, method, call, observer, &mut deliver)?,
             }
         }

@@ -7,7 +7,7 @@ use slidepdb_solver::{SolveObserver, Stage};
 use crate::answer::status_of;
 use crate::criteria::Criteria;
 use crate::instance::Target;
-use crate::known::after;
+use crate::known::{PreparedBoard, after};
 use crate::method::{Guidance, Method, is_small};
 use crate::request::Setting;
 use crate::{Answer, Call, Engine, Error, Goal, Instance, Limits, Result, TileSets};
@@ -35,10 +35,10 @@ impl Engine {
         }
     }
 
-    /// Solves the valid `instance` in `stages`, which share the `limits`. A last one brings home what they leave.
+    /// Solves a board in `stages`, which share the `limits`. A last one brings home what they leave.
     pub(crate) fn solve_in_stages(
         &self,
-        (instance, target): (&Instance, &Arc<Target>),
+        PreparedBoard { instance, target, .. }: &PreparedBoard<'_>,
         stages: &TileSets,
         (method, limits): (Method, Limits),
         observer: &dyn SolveObserver,

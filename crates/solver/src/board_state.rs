@@ -175,7 +175,10 @@ impl BoardState {
         let solution = &self.solution;
         let iteration = |one: &Iteration| (one.bound, one.split, one.expanded, one.generated);
         Checkpoint {
-            moves: solution.moves.as_ref().map(|moves| Notation::Blank.write(&self.start, moves)),
+            moves: solution
+                .moves
+                .as_ref()
+                .map(|moves| Notation::Blank.write(&self.start.size(), &self.start, moves, false)),
             lower_bound: solution.lower_bound,
             iterations: solution.iterations.iter().map(iteration).collect(),
             time: solution.time,

@@ -37,14 +37,10 @@ pub enum MovesError {
 }
 
 impl Notation {
-    /// The blank's legal `moves` from `board`, in this notation.
-    pub fn write(self, board: &Board, moves: &[Direction]) -> String {
-        let steps: Vec<Step> = moves.iter().map(|&direction| direction.into()).collect();
-        self.write_steps(&board.size(), board, &steps, false)
-    }
-
-    /// As [`write`](Self::write), under any `rules`. Written `in_runs`, the letters `RRDDD` are `R2D3`.
-    pub fn write_steps(self, rules: &dyn Rules, board: &Board, moves: &[Step], in_runs: bool) -> String {
+    /// The blank's legal `moves` from `board` under `rules`, in this notation. Written `in_runs`, the letters `RRDDD` are
+    /// `R2D3`.
+    pub fn write(self, rules: &dyn Rules, board: &Board, moves: &[impl Copy + Into<Step>], in_runs: bool) -> String {
+        let moves: Vec<Step> = moves.iter().map(|&step| step.into()).collect();
         if self == Self::Numbers {
             let tiles = moves.iter().scan(board.clone(), |board, &step| board.step(rules, step));
             return tiles.map(|tile| tile.to_string()).collect::<Vec<_>>().join(" ");

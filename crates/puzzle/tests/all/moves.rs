@@ -4,7 +4,7 @@ use slidepdb_puzzle::{Board, Notation};
 fn read(text: &str) -> Result<String, String> {
     let board: Board = "0 1 2/3 4 5/6 7 8".parse().unwrap();
     let moves = Notation::Blank.of_text(text).read(&board, text).map_err(|error| error.to_string())?;
-    Ok(Notation::Blank.write(&board, &moves))
+    Ok(Notation::Blank.write(&board.size(), &board, &moves, false))
 }
 
 #[test]

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 use slidepdb_engine::{
-    Board, Direction, Engine, Notation, OutputFile, PatternValue, Sample, SampleRequest, Size, Step, defaults,
-    write_samples,
+    Board, Direction, Engine, Notation, OutputFile, PatternValue, Sample, SampleRequest, Size, defaults, write_samples,
 };
 
 use crate::arguments::{GoalArgument, MemoryArgument, TableArguments, walk_parser};
@@ -87,8 +86,7 @@ pub fn run(arguments: &Arguments, format: Format) -> Result<Status> {
         match sample.is_held {
             true => waiting.push(drawn),
             false => {
-                let steps: Vec<Step> = drawn.moves.iter().map(|&direction| direction.into()).collect();
-                let moves = Notation::Blank.write_steps(&goal.size(), &drawn.board, &steps, arguments.runs);
+                let moves = Notation::Blank.write(&goal.size(), &drawn.board, &drawn.moves, arguments.runs);
                 output.print(&record(count, &drawn, &goal, &moves), || describe(&drawn, &moves))?
             }
         }
