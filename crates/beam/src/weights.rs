@@ -4,6 +4,7 @@
 //! term for each tile, chosen by where the tile and its home lie from the point; one for the blank; one for the blank's
 //! home; and one for the distance to each edge. The measure is the sum of `max(gate, 0) * value` over all points and
 //! pairs, plus a cost for each tile's rows and columns from home. So one set of weights serves every size and goal.
+use std::array;
 use std::sync::LazyLock;
 
 use slidepdb_puzzle::{Direction, Size, Symmetry};
@@ -25,8 +26,9 @@ const BLANK_HOME_ROWS: usize = BLANK_ROWS + PLACES;
 const EDGE_ROWS: usize = BLANK_HOME_ROWS + PLACES;
 /// The number of rows.
 pub const ROWS: usize = EDGE_ROWS + 4 * MAX_SIDE;
-const SYMMETRIES: usize = 8;
-/// The numbers of a row that [no symmetry fixes](sources).
+/// The turns and reflections of a square.
+pub const SYMMETRIES: usize = 8;
+/// The numbers of a row that [no symmetry fixes](turns).
 pub const FREE_LANES: usize = LANES / SYMMETRIES;
 /// The free numbers of all rows.
 pub const FREE_WEIGHTS: usize = ROWS * FREE_LANES;
@@ -96,14 +98,12 @@ fn turned(row: usize, symmetry: Symmetry) -> usize {
     }
 }
 
-/// For each number of each row in turn, the free weight that it equals. A row's numbers come in runs of eight, one for
-/// each turn and reflection of a square, so the measure is the same for a board and its mirror image.
-pub fn sources() -> impl Iterator<Item = usize> {
+/// For each row in turn, the rows that the symmetries make of it. A row consists of the free numbers of those, so the
+/// measure is the same for a board and its mirror image.
+pub fn turns() -> impl Iterator<Item = [u16; SYMMETRIES]> {
     let places = Size::new(2 * REACH, 2 * REACH).expect("the places make a board");
-    (0..ROWS).flat_map(move |row| {
-        let turns: Vec<usize> = Symmetry::all(places).map(|symmetry| turned(row, symmetry)).collect();
-        (0..LANES).map(move |lane| turns[lane % SYMMETRIES] * FREE_LANES + lane / SYMMETRIES)
-    })
+    let symmetries: Vec<Symmetry> = Symmetry::all(places).collect();
+    (0..ROWS).map(move |row| array::from_fn(|number| turned(row, symmetries[number]) as u16))
 }
 
 /// The rows and the tile costs.
@@ -126,9 +126,10 @@ impl Weights {
     /// The weights of these `numbers`: [`FREE_WEIGHTS`] and then [`COSTS`].
     pub fn new(numbers: &[i16]) -> Self {
         let (free, costs) = numbers.split_at(FREE_WEIGHTS);
-        let mut rows = vec![[0; LANES]; ROWS];
-        rows.as_flattened_mut().iter_mut().zip(sources()).for_each(|(weight, source)| *weight = free[source]);
-        Self { rows, costs: costs.to_vec() }
+        let row = |turns: [u16; SYMMETRIES]| {
+            array::from_fn(|lane| free[usize::from(turns[lane % SYMMETRIES]) * FREE_LANES + lane / SYMMETRIES])
+        };
+        Self { rows: turns().map(row).collect(), costs: costs.to_vec() }
     }
 }
 

@@ -1,27 +1,32 @@
 //! Makes examples by solving random boards with the measure so far.
+use rayon::prelude::*;
 use slidepdb_beam::{Advance, Beam, MOVE_SCORE, Network, Scramble};
 use slidepdb_puzzle::{Board, Goal, Random, Tile};
 
 /// The boards of one example.
 const RIVALS: usize = 4;
+/// The width of the beams whose boards become examples, and the moves from one example to the next.
+const WIDTH: usize = 100;
+const STRIDE: usize = 2;
 /// What a lookahead keeps of the measure's excess over the Manhattan distance. Below 1, the measure stays finite while
 /// it cannot yet solve boards.
-const DISCOUNT: f32 = 0.96;
+const DISCOUNT: f32 = 0.98;
 /// The shares of goals whose blank is in any cell and not in a corner, and of boards that are uniform and not walks.
 const OTHER_GOALS: f64 = 0.4;
-const UNIFORM_BOARDS: f64 = 0.25;
+const UNIFORM_BOARDS: f64 = 0.6;
 
 /// Boards of one layer of a beam, each with the moves that a lookahead from it expects to need.
 pub type Example = Vec<(Scramble, f32)>;
 
-/// The short beam search that tells what a board's measure should be.
+/// The narrow beam search that tells what a board's measure should be. Depth pays more than width: lookaheads of 24
+/// moves make a better measure than those of 10 in the same time, and those of 48 no better one.
 #[derive(Clone, Copy, clap::Args)]
 pub struct Lookahead {
     /// The width of a lookahead
-    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
     width: u16,
     /// The moves of a lookahead
-    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 24, value_parser = clap::value_parser!(u16).range(1..))]
     depth: u16,
 }
 
@@ -38,37 +43,38 @@ fn random_scramble(network: &Network, random: &mut Random) -> Scramble {
     Scramble::new(&board, &goal)
 }
 
-/// The moves that a lookahead from `start` expects to need, and some boards at which it has ended.
-fn look_ahead(network: &Network, start: &Scramble, how: Lookahead, random: &mut Random) -> (f32, Vec<Scramble>) {
+/// The moves that a lookahead from `start` expects to need.
+fn look_ahead(network: &Network, start: &Scramble, how: Lookahead) -> f32 {
     let mut beam = Beam::new(network, start);
     for depth in 0..how.depth.into() {
         match beam.advance(how.width.into(), usize::MAX, &|_, _| false) {
-            Advance::Solved(moves) => return (moves.len() as f32, Vec::new()),
+            Advance::Solved(moves) => return moves.len() as f32,
             Advance::Searching => {}
-            Advance::Exhausted | Advance::Stopped => return ((depth + start.manhattan_distance()) as f32, Vec::new()),
+            Advance::Exhausted | Advance::Stopped => return (depth + start.manhattan_distance()) as f32,
         }
     }
     let (_, score, distance) = beam.best().expect("the beam has nodes");
     let excess = (score as f32 / MOVE_SCORE as f32 - distance as f32).clamp(0.0, 4.0 * start.size.cells() as f32);
-    let mut nodes: Vec<usize> = (0..beam.width()).collect();
-    let ends = (0..RIVALS.min(nodes.len())).map(|_| {
-        let mut end = start.clone();
-        end.slide(&beam.moves_to(nodes.swap_remove(random.below(nodes.len()))));
-        end
-    });
-    (f32::from(how.depth) + distance as f32 + DISCOUNT * excess, ends.collect())
+    f32::from(how.depth) + distance as f32 + DISCOUNT * excess
 }
 
-/// The examples on the way from a random board to its goal, or as far as the measure leads in twice its distance.
+/// The examples on a beam's way from a random board to its goal, or as far as it gets in twice that distance.
 pub fn solve_random_board(network: &Network, how: Lookahead, random: &mut Random) -> Vec<Example> {
     let start = random_scramble(network, random);
-    let most = (2 * start.manhattan_distance() + 8) / usize::from(how.depth);
-    let (mut rivals, mut examples) = (vec![start], Vec::new());
-    while !rivals.is_empty() && examples.len() <= most {
-        let (moves, mut ends): (Vec<_>, Vec<_>) =
-            rivals.iter().map(|rival| look_ahead(network, rival, how, random)).unzip();
-        let best = (0..moves.len()).min_by(|&one, &other| moves[one].total_cmp(&moves[other])).expect("it has rivals");
-        examples.push(std::mem::replace(&mut rivals, ends.swap_remove(best)).into_iter().zip(moves).collect());
+    let (mut beam, mut layers) = (Beam::new(network, &start), Vec::<[Scramble; RIVALS]>::new());
+    let most = 2 * start.manhattan_distance() + 8;
+    while beam.depth() < most && beam.advance(WIDTH, usize::MAX, &|_, _| false) == Advance::Searching {
+        if beam.depth().is_multiple_of(STRIDE) {
+            layers.push(std::array::from_fn(|_| {
+                let mut board = start.clone();
+                board.slide(&beam.moves_to(random.below(beam.width())));
+                board
+            }));
+        }
     }
-    examples
+    let with_moves = |board: Scramble| {
+        let moves = look_ahead(network, &board, how);
+        (board, moves)
+    };
+    layers.into_par_iter().map(|rivals| rivals.map(with_moves).into()).collect()
 }

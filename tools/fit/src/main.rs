@@ -32,7 +32,7 @@ const LEVEL_WEIGHT: f32 = 0.15;
 /// An error counts as at most this many moves.
 const LARGEST_ERROR: f32 = 5.0;
 /// The share of each round in the running mean of the parameters, which guides lookaheads and is written.
-const ROUND_SHARE: f32 = 0.3;
+const ROUND_SHARE: f32 = 0.1;
 
 /// Fits the weights of crates/beam/src/weights.bin.
 #[derive(Parser)]
@@ -46,10 +46,10 @@ struct Setup {
     #[arg(long, default_value_t = 400)]
     rounds: usize,
     /// The boards of each round, by size; `any` is a new random size each round
-    #[arg(long, default_value = "6x6:80,7x7:50,10x10:3,any:10", value_delimiter = ',', value_parser = parse_boards)]
+    #[arg(long, default_value = "6x6:6,7x7:8,any:2", value_delimiter = ',', value_parser = parse_boards)]
     boards: Vec<(Option<Size>, u16)>,
     /// The first rounds' step for each weight
-    #[arg(long, default_value_t = 3e-4)]
+    #[arg(long, default_value_t = 2e-4)]
     rate: f32,
     /// The seed of the boards
     #[arg(long, default_value_t = 0)]
@@ -59,7 +59,7 @@ struct Setup {
 }
 
 fn parse_boards(text: &str) -> Result<(Option<Size>, u16)> {
-    let (size, count) = text.split_once(':').context("write a size and a count, such as 6x6:80")?;
+    let (size, count) = text.split_once(':').context("write a size and a count, such as 6x6:8")?;
     let (size, count): (Option<Size>, u16) = ((size != "any").then(|| size.parse()).transpose()?, count.parse()?);
     ensure!(size.is_none_or(|size| size.width().max(size.height()) <= MAX_SIDE), "sides go up to {MAX_SIDE}");
     ensure!(count > 0, "a count is at least 1");
@@ -79,15 +79,30 @@ fn make_examples(setup: &Setup, weights: &Weights, random: &mut Random) -> Resul
 }
 
 /// Adds the gradient of the errors in `example`, and returns their mean square about their mean.
-fn learn(optimiser: &mut Optimiser, example: &Example) -> f32 {
-    let evaluations: Vec<_> = example.iter().map(|(board, _)| evaluate(&optimiser.model, board)).collect();
+fn learn(parameters: &Parameters, example: &Example, gradient: &mut Parameters) -> f32 {
+    let evaluations: Vec<_> = example.iter().map(|(board, _)| evaluate(parameters, board)).collect();
     let errors: Vec<f32> = evaluations.iter().zip(example).map(|(one, (_, moves))| one.moves - moves).collect();
     let level = errors.iter().sum::<f32>() / errors.len() as f32;
     let bounded = |error: f32| error.clamp(-LARGEST_ERROR, LARGEST_ERROR);
     for (evaluation, error) in evaluations.iter().zip(&errors) {
-        add_gradient(&mut optimiser.gradient, evaluation, bounded(error - level) + LEVEL_WEIGHT * bounded(level));
+        add_gradient(gradient, evaluation, bounded(error - level) + LEVEL_WEIGHT * bounded(level));
     }
     errors.iter().map(|error| (error - level).powi(2)).sum::<f32>() / errors.len() as f32
+}
+
+/// The gradient of the errors in `batch`, and the sum of what [`learn`] returns.
+fn learn_batch(parameters: &Parameters, batch: &[&Example]) -> (Parameters, f32) {
+    let learn_part = |part: &[&Example]| {
+        let mut gradient = Parameters::zero();
+        let squares: f32 = part.iter().map(|example| learn(parameters, example, &mut gradient)).sum();
+        (gradient, squares)
+    };
+    let parts = batch.par_chunks(batch.len().div_ceil(rayon::current_num_threads())).map(learn_part);
+    let sum = parts.reduce_with(|(mut gradient, squares), (other, more)| {
+        gradient.add(&other, 1.0);
+        (gradient, squares + more)
+    });
+    sum.expect("a batch has examples")
 }
 
 fn main() -> Result<()> {
@@ -104,11 +119,13 @@ fn main() -> Result<()> {
         let share = (1.0 - round as f32 / setup.rounds as f32).min((round + 1) as f32 / WARM_UP_ROUNDS);
         let (steps, mut squares) = ((kept[0].len() * DRAWS).div_ceil(BATCH), 0.0);
         for _ in 0..steps {
-            for _ in 0..BATCH {
-                let examples = &kept[random.below(kept.len())];
-                squares += learn(&mut optimiser, &examples[random.below(examples.len())]);
-            }
-            optimiser.step(share * setup.rate);
+            let draw = |_| {
+                let examples: &Vec<Example> = &kept[random.below(kept.len())];
+                &examples[random.below(examples.len())]
+            };
+            let (gradient, more) = learn_batch(&optimiser.parameters, &(0..BATCH).map(draw).collect::<Vec<_>>());
+            optimiser.step(&gradient, share * setup.rate);
+            squares += more;
         }
         mean.approach(&optimiser.parameters, ROUND_SHARE);
         std::fs::write(&setup.out, mean.to_numbers().into_iter().flat_map(i16::to_le_bytes).collect::<Vec<_>>())?;

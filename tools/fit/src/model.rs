@@ -1,56 +1,42 @@
 //! The network in floating point, with its gradient.
+use std::sync::LazyLock;
+
 use multiversion::multiversion;
 use slidepdb_beam::Scramble;
-use slidepdb_beam::weights::{self, BLANK_ROWS, COSTS, GATES, LANES, ROWS, coordinates, place};
+use slidepdb_beam::weights::{self, BLANK_ROWS, FREE_LANES, SYMMETRIES, coordinates, place};
 
 use crate::parameters::Parameters;
 
-/// One row of weights, or the sums of one point.
-type Row = [f32; LANES];
+/// The gates of a point under one symmetry.
+const GATES: usize = FREE_LANES / 2;
 
-/// A number for each weight: its value, or a slope.
-pub struct Model {
-    pub rows: Vec<Row>,
-    pub costs: Vec<f32>,
-}
+/// The free numbers of a row, or sums of them: gates, and then their values.
+type Row = [f32; FREE_LANES];
+
+static TURNS: LazyLock<Vec<[u16; SYMMETRIES]>> = LazyLock::new(|| weights::turns().collect());
 
 /// What the gradient at a board needs from its evaluation.
 pub struct Evaluation {
     pub moves: f32,
     /// The rows of one point after another, and each point's sums.
     rows: Vec<u16>,
-    sums: Vec<Row>,
+    sums: Vec<[Row; SYMMETRIES]>,
     costs: Vec<usize>,
 }
 
-impl Model {
-    pub fn zero() -> Self {
-        Self { rows: vec![[0.0; LANES]; ROWS], costs: vec![0.0; COSTS] }
-    }
-
-    /// Takes the values of `parameters`, given the network's [sources](weights::sources).
-    pub fn set(&mut self, parameters: &Parameters, sources: &[usize]) {
-        let weights = self.rows.as_flattened_mut().iter_mut().zip(sources);
-        weights.for_each(|(weight, &source)| *weight = parameters.free[source]);
-        self.costs.copy_from_slice(&parameters.costs);
-    }
-}
-
 #[inline(always)]
-fn add(sums: &mut Row, terms: &Row) {
-    for lane in 0..LANES {
-        sums[lane] += terms[lane];
-    }
+fn add(sums: &mut Row, terms: Row) {
+    *sums = std::array::from_fn(|lane| sums[lane] + terms[lane]);
 }
 
 /// The measure of `board`, straight from its definition.
 #[multiversion(targets("x86_64+avx2+fma"))]
-pub fn evaluate(model: &Model, board: &Scramble) -> Evaluation {
-    let size = board.size;
+pub fn evaluate(parameters: &Parameters, board: &Scramble) -> Evaluation {
+    let (size, turns, free) = (board.size, &TURNS[..], parameters.free.as_chunks().0);
     let cells: Vec<_> = (0..size.cells()).map(|cell| coordinates(size, cell)).collect();
     let tiles: Vec<_> = board.tiles().collect();
     let costs: Vec<_> = tiles.iter().map(|&(cell, home)| weights::cost_index(cells[cell], cells[home])).collect();
-    let mut moves = costs.iter().map(|&index| model.costs[index]).sum();
+    let mut moves = costs.iter().map(|&index| parameters.costs[index]).sum();
     let (mut rows, mut all_sums, mut places) = (Vec::with_capacity(cells.len().pow(2)), Vec::new(), Vec::new());
     for point in weights::points(size) {
         let first = rows.len();
@@ -59,45 +45,53 @@ pub fn evaluate(model: &Model, board: &Scramble) -> Evaluation {
         rows.extend(tiles.iter().map(|&(cell, home)| weights::tile_row(places[cell], places[home]) as u16));
         rows.push((BLANK_ROWS + places[board.blank]) as u16);
         rows.extend(weights::fixed_rows(size, point, board.blank_home()).map(|row| row as u16));
-        let mut sums = [0.0; LANES];
+        let mut sums = [[0.0; FREE_LANES]; SYMMETRIES];
         for &row in &rows[first..] {
-            add(&mut sums, &model.rows[usize::from(row)]);
+            for symmetry in 0..SYMMETRIES {
+                add(&mut sums[symmetry], free[usize::from(turns[usize::from(row)][symmetry])]);
+            }
         }
-        moves += (0..GATES).map(|gate| sums[gate].max(0.0) * sums[GATES + gate]).sum::<f32>();
         all_sums.push(sums);
+    }
+    for sums in all_sums.as_flattened() {
+        moves += (0..GATES).map(|gate| sums[gate].max(0.0) * sums[GATES + gate]).sum::<f32>();
     }
     Evaluation { moves, rows, sums: all_sums, costs }
 }
 
 /// Adds `factor` times the measure's gradient to `gradient`.
 #[multiversion(targets("x86_64+avx2+fma"))]
-pub fn add_gradient(gradient: &mut Model, evaluation: &Evaluation, factor: f32) {
+pub fn add_gradient(gradient: &mut Parameters, evaluation: &Evaluation, factor: f32) {
     evaluation.costs.iter().for_each(|&index| gradient.costs[index] += factor);
+    let (turns, free) = (&TURNS[..], gradient.free.as_chunks_mut().0);
     let rows_of_points = evaluation.rows.chunks(evaluation.rows.len() / evaluation.sums.len());
     for (sums, rows) in evaluation.sums.iter().zip(rows_of_points) {
-        let mut slopes = [0.0; LANES];
-        for gate in 0..GATES {
-            let factor = if sums[gate] > 0.0 { factor } else { 0.0 };
-            (slopes[gate], slopes[GATES + gate]) = (factor * sums[GATES + gate], factor * sums[gate]);
+        let mut slopes = [[0.0; FREE_LANES]; SYMMETRIES];
+        for (slopes, sums) in slopes.iter_mut().zip(sums) {
+            for gate in 0..GATES {
+                let factor = if sums[gate] > 0.0 { factor } else { 0.0 };
+                (slopes[gate], slopes[GATES + gate]) = (factor * sums[GATES + gate], factor * sums[gate]);
+            }
         }
         for &row in rows {
-            add(&mut gradient.rows[usize::from(row)], &slopes);
+            for symmetry in 0..SYMMETRIES {
+                add(&mut free[usize::from(turns[usize::from(row)][symmetry])], slopes[symmetry]);
+            }
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use slidepdb_beam::weights::Weights;
+    use slidepdb_beam::weights::{COSTS, Weights};
     use slidepdb_beam::{Beam, MOVE_SCORE, Network};
     use slidepdb_puzzle::{Goal, Random};
 
     use super::*;
 
-    fn random_model(random: &mut Random) -> (Vec<i16>, Model) {
+    fn random_model(random: &mut Random) -> (Vec<i16>, Parameters) {
         let numbers: Vec<i16> = (0..weights::FREE_WEIGHTS + COSTS).map(|_| random.below(101) as i16 - 50).collect();
-        let mut model = Model::zero();
-        model.set(&Parameters::from_numbers(&numbers), &weights::sources().collect::<Vec<_>>());
+        let model = Parameters::from_numbers(&numbers);
         (numbers, model)
     }
 
@@ -141,12 +135,11 @@ mod tests {
     fn the_gradient_is_the_slope_of_the_measure() {
         let mut random = Random::new(3);
         let ((_, mut model), board) = (random_model(&mut random), random_board("4x3", &mut random));
-        let (before, mut gradient) = (evaluate(&model, &board), Model::zero());
+        let (before, mut gradient) = (evaluate(&model, &board), Parameters::zero());
         add_gradient(&mut gradient, &before, 1.0);
-        let (step, slopes) = (1e-4, gradient.rows.as_flattened().iter().chain(&gradient.costs));
-        let expected: f32 = slopes.clone().map(|slope| step * slope * slope).sum();
-        let weights = model.rows.as_flattened_mut().iter_mut().chain(&mut model.costs);
-        weights.zip(slopes).for_each(|(weight, slope)| *weight += step * slope);
+        let (step, slopes) = (1e-4, gradient.numbers());
+        let expected: f32 = slopes.map(|slope| step * slope * slope).sum();
+        model.add(&gradient, step);
         assert!(((evaluate(&model, &board).moves - before.moves) / expected - 1.0).abs() < 0.02);
     }
 }

@@ -1,8 +1,7 @@
 //! Gradient descent by Adam, which scales each weight's step by the running size of its slopes.
 use multiversion::multiversion;
-use slidepdb_beam::weights::{self, BLANK_ROWS, COSTS, FREE_LANES, FREE_WEIGHTS, MAX_SIDE, PLACES, REACH};
+use slidepdb_beam::weights::{BLANK_ROWS, COSTS, FREE_LANES, FREE_WEIGHTS, MAX_SIDE, PLACES, REACH};
 
-use crate::model::Model;
 use crate::parameters::Parameters;
 
 /// The places, if only the rows and columns next to a point are told apart from the rest.
@@ -42,10 +41,6 @@ fn to_steps(moments: &mut Moments, rate: f32) {
 /// home's is only roughly the same, so that rare rows learn from their neighbours.
 pub struct Optimiser {
     pub parameters: Parameters,
-    /// The network that the parameters make, and the gradient for the next step.
-    pub model: Model,
-    pub gradient: Model,
-    sources: Vec<usize>,
     rows: Moments,
     groups: Moments,
     costs: Moments,
@@ -63,15 +58,13 @@ fn groups_of(row: usize) -> [usize; 2] {
 
 impl Optimiser {
     pub fn new(parameters: Parameters) -> Self {
-        let (mut model, sources) = (Model::zero(), weights::sources().collect::<Vec<_>>());
-        model.set(&parameters, &sources);
         let [rows, groups, costs] = [FREE_WEIGHTS, GROUPS * FREE_LANES, COSTS].map(Moments::new);
-        Self { parameters, model, gradient: Model::zero(), sources, rows, groups, costs }
+        Self { parameters, rows, groups, costs }
     }
 
-    /// Takes one step of about `rate` for each weight, and clears the gradient.
-    pub fn step(&mut self, rate: f32) {
-        self.take_gradient();
+    /// Takes one step of about `rate` for each weight.
+    pub fn step(&mut self, gradient: &Parameters, rate: f32) {
+        self.take_gradient(gradient);
         to_steps(&mut self.rows, rate);
         to_steps(&mut self.groups, rate);
         to_steps(&mut self.costs, COST_RATE * rate);
@@ -84,15 +77,11 @@ impl Optimiser {
             }
         }
         costs.iter_mut().zip(&self.costs.slopes).for_each(|(cost, step)| *cost -= step);
-        self.model.set(&self.parameters, &self.sources);
     }
 
     /// Adds up the slopes of the weights that move together.
-    fn take_gradient(&mut self) {
-        self.rows.slopes.fill(0.0);
-        for (slope, &source) in self.gradient.rows.as_flattened_mut().iter_mut().zip(&self.sources) {
-            self.rows.slopes[source] += std::mem::take(slope);
-        }
+    fn take_gradient(&mut self, gradient: &Parameters) {
+        self.rows.slopes.copy_from_slice(&gradient.free);
         self.groups.slopes.fill(0.0);
         for (row, slopes) in self.rows.slopes.chunks(FREE_LANES).take(BLANK_ROWS).enumerate() {
             for group in groups_of(row) {
@@ -100,8 +89,7 @@ impl Optimiser {
             }
         }
         for (index, slope) in self.costs.slopes.iter_mut().enumerate() {
-            *slope = self.gradient.costs[index] + self.gradient.costs[index % MAX_SIDE * MAX_SIDE + index / MAX_SIDE];
+            *slope = gradient.costs[index] + gradient.costs[index % MAX_SIDE * MAX_SIDE + index / MAX_SIDE];
         }
-        self.gradient.costs.fill(0.0);
     }
 }

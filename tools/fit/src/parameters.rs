@@ -2,7 +2,7 @@
 use slidepdb_beam::weights::{BLANK_ROWS, COST_UNIT, COSTS, FREE_LANES, FREE_WEIGHTS, MAX_SIDE, ROW_UNIT};
 use slidepdb_puzzle::Random;
 
-/// The network's free weights and tile costs.
+/// The network's free weights and tile costs, or a slope for each of them.
 #[derive(Clone)]
 pub struct Parameters {
     pub free: Vec<f32>,
@@ -10,6 +10,10 @@ pub struct Parameters {
 }
 
 impl Parameters {
+    pub fn zero() -> Self {
+        Self { free: vec![0.0; FREE_WEIGHTS], costs: vec![0.0; COSTS] }
+    }
+
     /// Random gates and no values, so that the measure is 1.3 times the Manhattan distance.
     pub fn untrained(random: &mut Random) -> Self {
         let weight = |index: usize| {
@@ -30,9 +34,22 @@ impl Parameters {
         free.chain(self.costs.iter().map(|cost| cost * COST_UNIT)).map(|number| number.round() as i16).collect()
     }
 
+    pub fn numbers(&self) -> impl Iterator<Item = &f32> {
+        self.free.iter().chain(&self.costs)
+    }
+
+    /// Adds `factor` times each number of `other`.
+    pub fn add(&mut self, other: &Self, factor: f32) {
+        self.free
+            .iter_mut()
+            .chain(&mut self.costs)
+            .zip(other.numbers())
+            .for_each(|(own, other)| *own += factor * other);
+    }
+
     /// Moves each number by `share` of the way to that of `other`.
     pub fn approach(&mut self, other: &Self, share: f32) {
-        let pairs = self.free.iter_mut().zip(&other.free).chain(self.costs.iter_mut().zip(&other.costs));
-        pairs.for_each(|(own, other)| *own += share * (other - *own));
+        self.add(&self.clone(), -share);
+        self.add(other, share);
     }
 }
