@@ -40,14 +40,13 @@ impl Notation {
     /// The blank's legal `moves` from `board` under `rules`, in this notation. Written `in_runs`, the letters `RRDDD` are
     /// `R2D3`.
     pub fn write(self, rules: &dyn Rules, board: &Board, moves: &[impl Copy + Into<Step>], in_runs: bool) -> String {
-        let moves: Vec<Step> = moves.iter().map(|&step| step.into()).collect();
         if self == Self::Numbers {
-            let tiles = moves.iter().scan(board.clone(), |board, &step| board.step(rules, step));
+            let tiles = moves.iter().scan(board.clone(), |board, &step| board.step(rules, step.into()));
             return tiles.map(|tile| tile.to_string()).collect::<Vec<_>>().join(" ");
         }
         let mut text = String::new();
-        for run in moves.chunk_by(|step, next| in_runs && step == next) {
-            text.push(self.seen(run[0]).letter());
+        for run in moves.chunk_by(|&step, &next| in_runs && step.into() == next.into()) {
+            text.push(self.seen(run[0].into()).letter());
             text.extend((run.len() > 1).then(|| run.len().to_string()));
         }
         text
