@@ -16,10 +16,10 @@ const OTHER_GOALS: f64 = 0.4;
 const UNIFORM_BOARDS: f64 = 0.6;
 
 /// Boards of one layer of a beam, each with the moves that a lookahead from it expects to need.
-pub type Example = Vec<(Scramble, f32)>;
+pub type Example = [(Scramble, f32); RIVALS];
 
-/// The narrow beam search that tells what a board's measure should be. Depth pays more than width: lookaheads of 24
-/// moves make a better measure than those of 10 in the same time, and those of 48 no better one.
+/// The narrow beam search that tells what a board's measure should be. A deeper one leans less on the measure that it is
+/// to correct, but gives fewer examples in the same time.
 #[derive(Clone, Copy, clap::Args)]
 pub struct Lookahead {
     /// The width of a lookahead
@@ -58,12 +58,13 @@ fn look_ahead(network: &Network, start: &Scramble, how: Lookahead) -> f32 {
     f32::from(how.depth) + distance as f32 + DISCOUNT * excess
 }
 
-/// The examples on a beam's way from a random board to its goal, or as far as it gets in twice that distance.
+/// The examples on a beam's way from a random board to its goal, or as far as it gets in twice that distance. The first
+/// is of that board itself, so there is always one.
 pub fn solve_random_board(network: &Network, how: Lookahead, random: &mut Random) -> Vec<Example> {
     let start = random_scramble(network, random);
     let (mut beam, mut layers) = (Beam::new(network, &start), Vec::<[Scramble; RIVALS]>::new());
     let most = 2 * start.manhattan_distance() + 8;
-    while beam.depth() < most && beam.advance(WIDTH, usize::MAX, &|_, _| false) == Advance::Searching {
+    while beam.depth() < most {
         if beam.depth().is_multiple_of(STRIDE) {
             layers.push(std::array::from_fn(|_| {
                 let mut board = start.clone();
@@ -71,10 +72,32 @@ pub fn solve_random_board(network: &Network, how: Lookahead, random: &mut Random
                 board
             }));
         }
+        if beam.advance(WIDTH, usize::MAX, &|_, _| false) != Advance::Searching {
+            break;
+        }
     }
     let with_moves = |board: Scramble| {
         let moves = look_ahead(network, &board, how);
         (board, moves)
     };
-    layers.into_par_iter().map(|rivals| rivals.map(with_moves).into()).collect()
+    layers.into_par_iter().map(|rivals| rivals.map(with_moves)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use slidepdb_beam::weights::Weights;
+
+    use super::*;
+
+    #[test]
+    fn every_2x2_board_gives_examples_with_its_true_distance() {
+        let (size, mut random) = ("2x2".parse().unwrap(), Random::new(1));
+        let network = Network::new(Weights::fitted(size), size).unwrap();
+        for _ in 0..100 {
+            let examples = solve_random_board(&network, Lookahead { width: 2, depth: 8 }, &mut random);
+            assert!(!examples.is_empty());
+            // The twelve boards form a ring, in which each move takes a tile one cell nearer to its home.
+            assert!(examples.as_flattened().iter().all(|(board, moves)| *moves == board.manhattan_distance() as f32));
+        }
+    }
 }

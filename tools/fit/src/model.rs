@@ -8,7 +8,7 @@ use slidepdb_beam::weights::{self, BLANK_ROWS, FREE_LANES, SYMMETRIES, coordinat
 use crate::parameters::Parameters;
 
 /// The gates of a point under one symmetry.
-const GATES: usize = FREE_LANES / 2;
+const FREE_GATES: usize = FREE_LANES / 2;
 
 /// The free numbers of a row, or sums of them: gates, and then their values.
 type Row = [f32; FREE_LANES];
@@ -54,7 +54,7 @@ pub fn evaluate(parameters: &Parameters, board: &Scramble) -> Evaluation {
         all_sums.push(sums);
     }
     for sums in all_sums.as_flattened() {
-        moves += (0..GATES).map(|gate| sums[gate].max(0.0) * sums[GATES + gate]).sum::<f32>();
+        moves += (0..FREE_GATES).map(|gate| sums[gate].max(0.0) * sums[FREE_GATES + gate]).sum::<f32>();
     }
     Evaluation { moves, rows, sums: all_sums, costs }
 }
@@ -68,9 +68,9 @@ pub fn add_gradient(gradient: &mut Parameters, evaluation: &Evaluation, factor: 
     for (sums, rows) in evaluation.sums.iter().zip(rows_of_points) {
         let mut slopes = [[0.0; FREE_LANES]; SYMMETRIES];
         for (slopes, sums) in slopes.iter_mut().zip(sums) {
-            for gate in 0..GATES {
+            for gate in 0..FREE_GATES {
                 let factor = if sums[gate] > 0.0 { factor } else { 0.0 };
-                (slopes[gate], slopes[GATES + gate]) = (factor * sums[GATES + gate], factor * sums[gate]);
+                (slopes[gate], slopes[FREE_GATES + gate]) = (factor * sums[FREE_GATES + gate], factor * sums[gate]);
             }
         }
         for &row in rows {

@@ -38,18 +38,17 @@ impl Parameters {
         self.free.iter().chain(&self.costs)
     }
 
+    fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        self.free.iter_mut().chain(&mut self.costs)
+    }
+
     /// Adds `factor` times each number of `other`.
     pub fn add(&mut self, other: &Self, factor: f32) {
-        self.free
-            .iter_mut()
-            .chain(&mut self.costs)
-            .zip(other.numbers())
-            .for_each(|(own, other)| *own += factor * other);
+        self.numbers_mut().zip(other.numbers()).for_each(|(own, other)| *own += factor * other);
     }
 
     /// Moves each number by `share` of the way to that of `other`.
     pub fn approach(&mut self, other: &Self, share: f32) {
-        self.add(&self.clone(), -share);
-        self.add(other, share);
+        self.numbers_mut().zip(other.numbers()).for_each(|(own, other)| *own += share * (other - *own));
     }
 }
